@@ -1,0 +1,50 @@
+"""Find out whether the non-speech of a speech data set predicts its label.
+
+>>> import hf_spurious as hs
+>>> hs.check("recordings/", label="diagnosis", group="speaker_id").verdict  # doctest: +SKIP
+'flagged'
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Recordings are often clinical, so nothing phones home unless the user has asked for it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+if TYPE_CHECKING:
+    from .errors import InputError as InputError
+    from .measure.transforms import FeatureChunks as FeatureChunks
+    from .measure.transforms import NonSpeechMask as NonSpeechMask
+    from .measure.transforms import SpeechSegments as SpeechSegments
+    from .pipeline import check as check
+    from .report.model import Report as Report
+    from .settings import Settings as Settings
+    from .trainer import ChunkTrainer as ChunkTrainer
+    from .trainer import CrossValidation as CrossValidation
+
+# Imported on first use: `--help` and the workers must not wait for torch.
+_MODULE_OF = {
+    "check": "pipeline",
+    "ChunkTrainer": "trainer",
+    "CrossValidation": "trainer",
+    "FeatureChunks": "measure.transforms",
+    "InputError": "errors",
+    "NonSpeechMask": "measure.transforms",
+    "Report": "report.model",
+    "Settings": "settings",
+    "SpeechSegments": "measure.transforms",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

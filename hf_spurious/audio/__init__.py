@@ -1,0 +1,1 @@
+"""Decoding, and plain functions on samples."""

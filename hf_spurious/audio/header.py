@@ -1,0 +1,69 @@
+"""What a file says about itself."""
+
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+# Other containers only estimate their duration from the bit rate.
+STATES_ITS_DURATION = {"aiff", "flac", "matroska", "mov", "nistsphere"}
+UNKNOWN_RIFF_SIZE = 0x7FFF0000  # a WAV written to a pipe claims this many bytes or more
+
+
+@dataclass(frozen=True)
+class Header:
+    """How a recording is stored. Nothing here follows its content, as a bit rate would."""
+
+    container: str
+    codec: str
+    rate: int
+    channels: int
+    bit_depth: int | None
+    encoder: str
+
+
+def read_header(container: InputContainer) -> Header:
+    stream = container.streams.audio[0]
+    tags = {key.lower(): value for key, value in (container.metadata | stream.metadata).items()}
+    return Header(
+        container=_container_name(container),
+        codec=stream.codec_context.codec.canonical_name,
+        rate=stream.rate,
+        channels=stream.channels,
+        bit_depth=_bit_depth(stream.codec_context),
+        encoder=tags.get("encoder", ""),
+    )
+
+
+def promised_seconds(container: InputContainer) -> float:
+    """The duration that the header states, or 0 if it states none."""
+    stream = container.streams.audio[0]
+    name = _container_name(container)
+    # An MP3 starts late only if it has a LAME header, which also counts its frames.
+    if name not in STATES_ITS_DURATION and not (name == "mp3" and stream.start_time):
+        return 0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+
+
+def promised_wav_bytes(file: BinaryIO) -> int:
+    """The size that a WAV file states, or 0. FFmpeg hides it when the file is cut short."""
+    file.seek(0)
+    start = file.read(8)
+    size = int.from_bytes(start[4:], "little")
+    return size + 8 if start.startswith(b"RIFF") and size < UNKNOWN_RIFF_SIZE else 0
+
+
+def _container_name(container: InputContainer) -> str:
+    return container.format.name.split(",")[0]
+
+
+def _bit_depth(context: av.AudioCodecContext) -> int | None:
+    codec = context.codec.canonical_name
+    if codec == "flac" and context.extradata:  # bits 103 to 107 of STREAMINFO
+        return (int.from_bytes(context.extradata[12:14]) >> 4 & 0b11111) + 1
+    if codec.startswith("pcm_"):
+        return int("".join(filter(str.isdigit, codec)) or 8)
+    return None

@@ -1,0 +1,49 @@
+"""MFCCs as in the published recipe: 40 from 80 Slaney mel bands, 25 ms windows, 10 ms hop."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft, sparse
+
+from .segments import Segments
+from .signal import RATE, Signal
+
+WINDOW, HOP = 400, 160  # samples
+FRAMES_PER_SECOND = RATE // HOP
+MEL_BANDS, COEFFICIENTS = 80, 40
+POWER_FLOOR = 1e-10
+FRAMES_AT_ONCE = 1024
+NO_FRAMES = np.empty((0, COEFFICIENTS), np.float32)
+
+
+def _mel_filters() -> sparse.csr_array:
+    """Slaney's scale is linear up to 1 kHz (mel 15), and logarithmic above."""
+    log_step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / log_step, MEL_BANDS + 2)
+    corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
+    low, peak, high = sliding_window_view(corners, 3).T[:, :, None]
+    hertz = fft.rfftfreq(WINDOW, 1 / RATE)
+    triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clip(0)
+    # Sparse, so that no BLAS threads fight the workers or change the rounding.
+    return sparse.csr_array((triangles * 2 / (high - low)).astype(np.float32))
+
+
+_MEL_FILTERS = _mel_filters()
+_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+
+
+def mfcc(windows: np.ndarray) -> np.ndarray:
+    """(n, 400) samples to (n, 40) coefficients. Each frame depends on its own window alone."""
+    spectrum = fft.rfft(windows * _HANN)
+    bands = _MEL_FILTERS @ (spectrum.real**2 + spectrum.imag**2).T
+    decibels = 10 * np.log10(bands.T.clip(POWER_FLOOR))
+    return fft.dct(decibels, norm="ortho")[:, :COEFFICIENTS]
+
+
+def mfcc_within(signal: Signal, segments: Segments) -> np.ndarray:
+    """The frames whose windows lie wholly inside a segment, joined in order."""
+    frames = [NO_FRAMES]
+    for start, end in segments:
+        for first in range(start, end - WINDOW + 1, FRAMES_AT_ONCE * HOP):
+            samples = signal.read(first, min(end, first + (FRAMES_AT_ONCE - 1) * HOP + WINDOW))
+            frames.append(mfcc(sliding_window_view(samples, WINDOW)[::HOP]))
+    return np.concatenate(frames)

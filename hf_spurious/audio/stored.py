@@ -1,0 +1,47 @@
+"""Audio as a row holds it, before decoding."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Waveform:
+    """Audio that someone else has decoded."""
+
+    samples: np.ndarray
+    rate: int
+
+
+# A file's bytes, its path or URL, a waveform, or nothing.
+StoredAudio = bytes | str | Waveform | None
+
+
+def stored_audio(cell: Any) -> StoredAudio:
+    """The audio in a cell of a data set, in any of the forms that `datasets` uses."""
+    # A decoder from `datasets` keeps the file that it came from, and we need the file's header.
+    cell = getattr(cell, "_hf_encoded", None) or cell
+    if hasattr(cell, "get_all_samples"):
+        decoded = cell.get_all_samples()
+        return Waveform(decoded.data.numpy(), decoded.sample_rate)
+    if isinstance(cell, Mapping):
+        if cell.get("array") is not None:
+            return Waveform(np.asarray(cell["array"]), int(cell.get("sampling_rate") or 0))
+        cell = cell.get("path") if cell.get("bytes") is None else cell["bytes"]
+    if isinstance(cell, bytes | bytearray):
+        return bytes(cell)
+    return str(cell) if isinstance(cell, str | os.PathLike) else None
+
+
+def stored_size(audio: StoredAudio) -> int:
+    """Bytes, or 0 where only reading would tell."""
+    if isinstance(audio, str):
+        try:
+            return Path(audio).stat().st_size
+        except (OSError, ValueError):
+            return 0
+    return audio.samples.nbytes if isinstance(audio, Waveform) else len(audio or b"")

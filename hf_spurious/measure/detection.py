@@ -1,0 +1,90 @@
+"""What the detector found in one row, and the Arrow columns that store it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ..audio.segments import NO_SEGMENTS, Segments
+from ..audio.signal import RATE, Signal
+from ..detectors import find_non_speech, find_speech, is_as_loud_as_speech
+from ..settings import DetectorSettings
+
+# Raise it when the same audio and settings would give other columns: caches are keyed by it.
+METHOD_VERSION = 1
+DETECTION_COLUMNS = ("speech_segments", "non_speech_segments", "speech_detection")
+# An array keeps its type when it is empty, where a list would give Arrow's null type.
+SEGMENT_TYPE = np.dtype([("start", np.float64), ("end", np.float64)])
+
+# Why a row's non-speech is no evidence.
+UNREADABLE, NO_SPEECH, LOUD_NON_SPEECH = "unreadable", "no_speech", "loud_non_speech"
+
+
+@dataclass(frozen=True)
+class Detection:
+    speech: Segments
+    non_speech: Segments
+    length: int  # samples
+    settings: str
+    digest: str  # of the samples, so that segments are never reused for other audio
+    problem: str = ""
+    error: str = ""
+
+    @classmethod
+    def of(cls, signal: Signal, settings: DetectorSettings) -> Self:
+        speech = find_speech(signal, settings)
+        non_speech = find_non_speech(speech, signal.length, settings)
+        is_loud = is_as_loud_as_speech(signal, speech, non_speech)
+        problem = NO_SPEECH if not len(speech) else LOUD_NON_SPEECH if is_loud else ""
+        return cls(speech, non_speech, signal.length, stamp(settings), signal.digest, problem)
+
+    @classmethod
+    def failed(cls, error: Exception, settings: DetectorSettings) -> Self:
+        return cls(NO_SEGMENTS, NO_SEGMENTS, 0, stamp(settings), "", UNREADABLE, str(error))
+
+    def is_for(self, signal: Signal, settings: DetectorSettings) -> bool:
+        return self.digest == signal.digest and self.settings == stamp(settings)
+
+    def to_columns(self) -> dict[str, Any]:
+        return {
+            "speech_segments": _to_seconds(self.speech),
+            "non_speech_segments": _to_seconds(self.non_speech),
+            "speech_detection": {
+                "seconds": self.length / RATE,
+                "problem": self.problem,
+                "error": self.error,
+                "settings": self.settings,
+                "audio_digest": self.digest,
+            },
+        }
+
+    @classmethod
+    def from_columns(cls, row: Mapping[str, Any]) -> Self | None:
+        if any(row.get(name) is None for name in DETECTION_COLUMNS):
+            return None
+        facts = row["speech_detection"]
+        return cls(
+            speech=_to_samples(row["speech_segments"]),
+            non_speech=_to_samples(row["non_speech_segments"]),
+            length=round(float(facts["seconds"]) * RATE),
+            settings=str(facts["settings"]),
+            digest=str(facts["audio_digest"]),
+            problem=str(facts["problem"]),
+            error=str(facts["error"]),
+        )
+
+
+def stamp(settings: DetectorSettings) -> str:
+    values = settings.model_dump(include=set(DetectorSettings.model_fields))
+    return json.dumps({"version": METHOD_VERSION, **values}, sort_keys=True)
+
+
+def _to_seconds(segments: Segments) -> np.ndarray:
+    return np.ascontiguousarray(segments / RATE).view(SEGMENT_TYPE).ravel()
+
+
+def _to_samples(cell: Any) -> Segments:
+    seconds = np.array([(float(part["start"]), float(part["end"])) for part in cell])
+    return np.rint(seconds * RATE).astype(np.int64).reshape(-1, 2)

@@ -1,0 +1,38 @@
+"""How a run uses the machine. Nothing here is a setting: it does not change the result."""
+
+import sys
+from dataclasses import dataclass
+
+from joblib import cpu_count
+from tqdm.auto import tqdm
+
+from .errors import InputError
+
+
+@dataclass(frozen=True)
+class Runtime:
+    jobs: int | None = None
+    device: str = "cpu"
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
+            raise InputError(f"jobs cannot be {self.jobs}. Give 1 or more, or -1 for every core.")
+
+    @property
+    def workers(self) -> int:
+        return cpu_count() if self.jobs in (None, -1) else self.jobs or 1
+
+    def progress_bar(self, step: str, total: int | None, unit: str) -> tqdm:
+        """A bar on standard error that shows only once a step has turned out to be long."""
+        is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+        interval = 0.1 if is_watched else 10  # a log file keeps every redraw
+        return tqdm(
+            desc=step,
+            total=total,
+            unit=unit,
+            leave=False,
+            delay=max(interval, 0.5),
+            mininterval=interval,
+            disable=not self.progress,
+        )
