@@ -1,4 +1,4 @@
-"""How a run uses the machine. Nothing here is a setting: it does not change the result."""
+"""How a run uses the machine. Nothing here changes a result, beyond a GPU's rounding."""
 
 import sys
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from joblib import cpu_count
 from tqdm.auto import tqdm
 
 from .errors import InputError
+from .phrasing import quote
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Runtime:
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
             raise InputError(f"jobs cannot be {self.jobs}. Give 1 or more, or -1 for every core.")
+        if self.device != "cpu":
+            _try_device(self.device)
 
     @property
     def workers(self) -> int:
@@ -36,3 +39,13 @@ class Runtime:
             mininterval=interval,
             disable=not self.progress,
         )
+
+
+def _try_device(name: str) -> None:
+    import torch
+
+    try:
+        torch.zeros(1, device=name).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).splitlines()[0][:100]
+        raise InputError(f"Cannot use the device {quote(name)} ({reason}). Use 'cpu'.") from error

@@ -4,7 +4,7 @@ import os
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -19,7 +19,6 @@ from .errors import InputError
 from .phrasing import quote
 
 SHORTEST_CHUNK_SECONDS = 0.25
-ChunkSeconds = Annotated[float, Field(ge=SHORTEST_CHUNK_SECONDS, le=60)]
 
 
 class ValidatedSettings(BaseModel):
@@ -85,25 +84,29 @@ class TrainerSettings(ValidatedSettings):
     projection_size: int = Field(
         default=128, ge=1, le=2048, description="Width of the hidden layer."
     )
-    patience: int = Field(
-        default=5, ge=1, description="Epochs with no gain before training stops."
-    )
+    patience: int = Field(default=5, ge=1, description="Epochs with no gain before training stops.")
     max_epochs: int = Field(default=80, ge=1, le=10_000, description="Epochs at most.")
     folds: int = Field(default=8, ge=3, le=100, description="Folds of the cross-validation.")
     seeds: int = Field(default=10, ge=1, le=1000, description="Repeats of the cross-validation.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="One seed gives one result.")
 
 
-class Settings(TrainerSettings, DetectorSettings):
+class ChunkSettings(ValidatedSettings):
+    chunk_seconds: float | None = Field(
+        default=None,
+        ge=SHORTEST_CHUNK_SECONDS,
+        le=60,
+        description="Length of a chunk. By default it adapts to the data.",
+    )
+
+
+class Settings(TrainerSettings, ChunkSettings, DetectorSettings):
     """The settings of a check. docs/settings.md describes each.
 
     >>> Settings(folds=5).folds
     5
     """
 
-    chunk_seconds: ChunkSeconds | None = Field(
-        default=None, description="Length of a chunk. By default it adapts to the data."
-    )
     probes: tuple[str, ...] | None = Field(
         default=None, min_length=1, description="The probes to run, with commas. By default all."
     )

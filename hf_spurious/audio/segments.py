@@ -24,7 +24,9 @@ def gaps(segments: Segments, length: int) -> Segments:
     segments = segments.clip(0, length)
     segments = segments[segments[:, 1] > segments[:, 0]]
     starts, ends = segments[segments[:, 0].argsort()].T
-    between = np.column_stack([np.append(0, np.maximum.accumulate(ends)), np.append(starts, length)])
+    between = np.column_stack(
+        [np.append(0, np.maximum.accumulate(ends)), np.append(starts, length)]
+    )
     return between[between[:, 1] > between[:, 0]]
 
 

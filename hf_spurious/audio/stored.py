@@ -32,9 +32,9 @@ def stored_audio(cell: Any) -> StoredAudio:
         if cell.get("array") is not None:
             return Waveform(np.asarray(cell["array"]), int(cell.get("sampling_rate") or 0))
         cell = cell.get("path") if cell.get("bytes") is None else cell["bytes"]
-    if isinstance(cell, bytes | bytearray):
-        return bytes(cell)
-    return str(cell) if isinstance(cell, str | os.PathLike) else None
+    if isinstance(cell, os.PathLike):
+        return str(cell)
+    return cell if isinstance(cell, bytes | str | Waveform) else None
 
 
 def stored_size(audio: StoredAudio) -> int:

@@ -9,17 +9,15 @@ import numpy as np
 
 from ..audio.segments import NO_SEGMENTS, Segments
 from ..audio.signal import RATE, Signal
+from ..column_names import DETECTION_COLUMNS
 from ..detectors import find_non_speech, find_speech, is_as_loud_as_speech
+from ..reasons import LOUD_NON_SPEECH, NO_SPEECH, UNREADABLE
 from ..settings import DetectorSettings
 
 # Raise it when the same audio and settings would give other columns: caches are keyed by it.
 METHOD_VERSION = 1
-DETECTION_COLUMNS = ("speech_segments", "non_speech_segments", "speech_detection")
 # An array keeps its type when it is empty, where a list would give Arrow's null type.
 SEGMENT_TYPE = np.dtype([("start", np.float64), ("end", np.float64)])
-
-# Why a row's non-speech is no evidence.
-UNREADABLE, NO_SPEECH, LOUD_NON_SPEECH = "unreadable", "no_speech", "loud_non_speech"
 
 
 @dataclass(frozen=True)
@@ -29,11 +27,14 @@ class Detection:
     length: int  # samples
     settings: str
     digest: str  # of the samples, so that segments are never reused for other audio
-    problem: str = ""
+    problem: str = ""  # why the row is no evidence
     error: str = ""
 
     @classmethod
-    def of(cls, signal: Signal, settings: DetectorSettings) -> Self:
+    def of(cls, signal: Signal, settings: DetectorSettings, known: Self | None = None) -> Self:
+        """Detect, unless `known` was made from this audio with these settings."""
+        if known and (known.digest, known.settings) == (signal.digest, stamp(settings)):
+            return known
         speech = find_speech(signal, settings)
         non_speech = find_non_speech(speech, signal.length, settings)
         is_loud = is_as_loud_as_speech(signal, speech, non_speech)
@@ -44,8 +45,10 @@ class Detection:
     def failed(cls, error: Exception, settings: DetectorSettings) -> Self:
         return cls(NO_SEGMENTS, NO_SEGMENTS, 0, stamp(settings), "", UNREADABLE, str(error))
 
-    def is_for(self, signal: Signal, settings: DetectorSettings) -> bool:
-        return self.digest == signal.digest and self.settings == stamp(settings)
+    @property
+    def detector_settings(self) -> DetectorSettings:
+        values = json.loads(self.settings)
+        return DetectorSettings(**{name: values[name] for name in values.keys() - {"version"}})
 
     def to_columns(self) -> dict[str, Any]:
         return {

@@ -22,24 +22,25 @@ class MeasuredRow:
     profile: np.ndarray = field(default_factory=lambda: np.zeros(PROFILE_SIZE, np.float32))
 
 
-def detect_row(audio: StoredAudio, settings: DetectorSettings) -> Detection:
+def detect_row(
+    audio: StoredAudio, settings: DetectorSettings, known: Detection | None = None
+) -> Detection:
     try:
         _, signal = decode(audio)
     except UnreadableAudioError as error:
         return Detection.failed(error, settings)
     with signal:
-        return Detection.of(signal, settings)
+        return Detection.of(signal, settings, known)
 
 
 def measure_row(
     audio: StoredAudio, settings: DetectorSettings, known: Detection | None = None
 ) -> MeasuredRow:
-    """Decode once, and detect unless `known` was made from this audio with these settings."""
     try:
         header, signal = decode(audio)
     except UnreadableAudioError as error:
         return MeasuredRow(Detection.failed(error, settings))
     with signal:
-        found = known if known and known.is_for(signal, settings) else Detection.of(signal, settings)
+        found = Detection.of(signal, settings, known)
         frames = mfcc_within(signal, found.non_speech)
         return MeasuredRow(found, header, frames, sound_profile(signal))

@@ -1,15 +1,13 @@
 """The measurements of all rows: Arrow columns, and the frames on disk beside them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from tempfile import TemporaryFile
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from ..audio.chunks import RowFrames
-from ..audio.mfcc import COEFFICIENTS, NO_FRAMES
 from ..audio.profile import PROFILE_SIZE
 from ..audio.segments import lengths
 from ..audio.signal import RATE
@@ -35,16 +33,15 @@ SCHEMA = pa.schema(
         "speech_seconds": pa.float64(),
         "leading_seconds": pa.float64(),
         "trailing_seconds": pa.float64(),
-        "frame_count": pa.int64(),
         "profile": pa.list_(pa.float32(), PROFILE_SIZE),
     }
 )
-MeasuredBatch = tuple[pa.RecordBatch, np.ndarray]  # the rows' columns, and their frames joined
+MeasuredBatch = tuple[pa.RecordBatch, list[np.ndarray]]  # the rows' columns, and their frames
 
 
 def to_batch(rows: Sequence[MeasuredRow]) -> MeasuredBatch:
     columns = pa.RecordBatch.from_pylist([_columns(row) for row in rows], SCHEMA)
-    return columns, np.concatenate([row.frames for row in rows])
+    return columns, [row.frames for row in rows]
 
 
 def _columns(row: MeasuredRow) -> dict[str, Any]:
@@ -58,7 +55,6 @@ def _columns(row: MeasuredRow) -> dict[str, Any]:
         "speech_seconds": lengths(speech).sum() / RATE,
         "leading_seconds": speech[0, 0] / RATE if len(speech) else None,
         "trailing_seconds": (found.length - speech[-1, 1]) / RATE if len(speech) else None,
-        "frame_count": len(row.frames),
         "profile": row.profile,
     }
 
@@ -70,18 +66,15 @@ class Measurements:
 
     @classmethod
     def collect(cls, batches: Iterable[MeasuredBatch]) -> Self:
-        """Frames go to a nameless file: they need not fit in memory, and no kill leaves it."""
         kept = []
-        with TemporaryFile() as file:
+
+        def frames_of_each_row() -> Iterator[np.ndarray]:
             for columns, frames in batches:
                 kept.append(columns)
-                file.write(frames.tobytes())
-            file.flush()
-            values = np.memmap(file, np.float32, "r+") if file.tell() else NO_FRAMES
-        table = pa.Table.from_batches(kept, SCHEMA).combine_chunks()
-        count = table["frame_count"].to_numpy()
-        values = np.asarray(values).reshape(-1, COEFFICIENTS)
-        return cls(table, RowFrames(values, count.cumsum() - count, count))
+                yield from frames
+
+        frames = RowFrames.collect(frames_of_each_row())
+        return cls(pa.Table.from_batches(kept, SCHEMA).combine_chunks(), frames)
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.table[column].to_numpy()

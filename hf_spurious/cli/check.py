@@ -1,0 +1,84 @@
+"""`hf-spurious check`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..report.saving import prepare_folder
+from ..settings import Settings
+from .console import Jobs, Traceback, running, show, tell
+
+
+def _data(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="Reading the data")
+
+
+def _setting(name: str, metavar: str) -> Any:
+    """None means "not given", so that a settings file keeps its say."""
+    field = Settings.model_fields[name]
+    shown = field.default is not None and str(field.default)
+    return typer.Option(
+        metavar=metavar, help=field.description, show_default=shown, rich_help_panel="Settings"
+    )
+
+
+def check(
+    context: typer.Context,
+    source: Annotated[
+        str, typer.Argument(metavar="SOURCE", help="A folder, a table of paths, or a shard.")
+    ],
+    audio: Annotated[str | None, _data("COL", "The column of the audio.")] = None,
+    label: Annotated[str | None, _data("COL", "The column of the label.")] = None,
+    group: Annotated[str | None, _data("COL", "The column of the speaker, or 'none'.")] = None,
+    split: Annotated[str | None, _data("NAME", "One split. By default all are pooled.")] = None,
+    path_pattern: Annotated[
+        str | None, _data("REGEX", "Its named groups, found in each path, become columns.")
+    ] = None,
+    label_kind: Annotated[
+        str | None, _data("KIND", "Numbers in the label are 'classes' or 'continuous'.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Gets report.json.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the report alone, as JSON.")] = False,
+    jobs: Jobs = None,
+    device: Annotated[str, typer.Option(metavar="D", help="Where the CNN trains.")] = "cpu",
+    traceback: Traceback = False,
+    settings: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="TOML. Flags override it.", rich_help_panel="Settings"),
+    ] = None,
+    probes: Annotated[str | None, _setting("probes", "A,B")] = None,
+    seeds: Annotated[int | None, _setting("seeds", "N")] = None,
+    seed: Annotated[int | None, _setting("seed", "N")] = None,
+    folds: Annotated[int | None, _setting("folds", "N")] = None,
+    chunk_seconds: Annotated[float | None, _setting("chunk_seconds", "S")] = None,
+    channels: Annotated[int | None, _setting("channels", "N")] = None,
+    projection_size: Annotated[int | None, _setting("projection_size", "N")] = None,
+    patience: Annotated[int | None, _setting("patience", "N")] = None,
+    max_epochs: Annotated[int | None, _setting("max_epochs", "N")] = None,
+    foreground: Annotated[str | None, _setting("foreground", "KIND")] = None,
+    speech_threshold: Annotated[float | None, _setting("speech_threshold", "P")] = None,
+    silence_threshold: Annotated[float | None, _setting("silence_threshold", "P")] = None,
+    guard_before: Annotated[float | None, _setting("guard_before", "S")] = None,
+    guard_after: Annotated[float | None, _setting("guard_after", "S")] = None,
+    min_gap: Annotated[float | None, _setting("min_gap", "S")] = None,
+) -> None:
+    """Test whether the non-speech of the recordings predicts their label.
+
+    Exit status: 0 no evidence, 1 flagged, 2 error, 3 inconclusive.
+    """
+    with running(traceback):
+        from .. import pipeline
+
+        if out:
+            prepare_folder(out)
+        own = ("source", "out", "json", "traceback")
+        given = {k: v for k, v in context.params.items() if v is not None and k not in own}
+        report = pipeline.check(source, **given)
+        if json:
+            typer.echo(report.to_json())
+        else:
+            show(report)
+        if out:
+            tell(f"Wrote {report.save(out)}")
+    raise typer.Exit(report.exit_code)

@@ -1,0 +1,74 @@
+"""What every command shares: where its words go, and how it fails."""
+
+import errno
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from ..errors import InputError
+from ..report.terminal import inert, summary
+
+if TYPE_CHECKING:
+    from ..report.model import Report
+
+ERROR, INTERRUPTED = 2, 130
+WIDEST = 100
+
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. By default all.")]
+Traceback = Annotated[bool, typer.Option("--traceback", help="Show where an error arose.")]
+
+
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def tell(text: str) -> None:
+    """To standard error, which leaves standard output to the result."""
+    typer.echo(inert(text), err=True)
+
+
+def show(report: "Report") -> None:
+    console = Console()
+    with console.capture() as captured:  # on a closed pipe rich would exit with 1: "flagged"
+        console.print(summary(report, min(console.width, WIDEST)), soft_wrap=True)
+    encoding = console.encoding
+    sys.stdout.write(captured.get().encode(encoding, "backslashreplace").decode(encoding))
+
+
+@contextmanager
+def running(show_traceback: bool) -> Iterator[None]:
+    """Any failure is exit 2 with one message. Python's own exit 1 would read as "flagged"."""
+    logger, remarks = logging.getLogger("hf_spurious"), _Remarks()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(remarks)
+    try:
+        yield
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        tell("Interrupted.")
+        raise typer.Exit(INTERRUPTED) from None
+    except Exception as error:
+        if show_traceback:
+            traceback.print_exception(error)
+        tell(f"Error: {_explain(error)}")
+        raise typer.Exit(ERROR) from None
+    finally:
+        logger.removeHandler(remarks)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Free some space, or set TMPDIR to a folder on another disk."
+    if isinstance(error, MemoryError) or type(error).__name__ == "TerminatedWorkerError":
+        return "The memory ran out, or a worker was killed. Try again with fewer --jobs."
+    detail = next(iter(str(error).splitlines()), "")
+    return f"{type(error).__name__}: {detail} (unexpected; --traceback shows where it arose)"

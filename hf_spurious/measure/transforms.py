@@ -1,0 +1,100 @@
+"""The steps of the pass as `.map` transforms. docs/transforms.md describes their columns."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from datasets.formatting.formatting import LazyBatch, LazyDict
+
+from ..audio.chunks import Chunking
+from ..audio.mfcc import HOP
+from ..audio.segments import frame_mask
+from ..audio.stored import StoredAudio, stored_audio
+from ..column_names import DETECTION_COLUMNS
+from ..errors import InputError
+from ..phrasing import quote, quote_all
+from ..settings import ChunkSettings, DetectorSettings
+from .detection import METHOD_VERSION, Detection
+from .row import detect_row, measure_row
+
+
+class RowTransform:
+    """Works on a row or a batch. It holds settings only, so it can be hashed and pickled."""
+
+    def __init__(self, audio: str = "audio", **settings: Any) -> None:
+        self.audio = audio
+        # Plain values hash alike in every process, which the cache needs. A model does not.
+        self.settings = DetectorSettings(**settings).model_dump() if settings else {}
+        self.version = METHOD_VERSION  # `datasets` hashes an object's state, not its code
+
+    def __call__(self, rows: Mapping[str, Any]) -> dict[str, Any]:
+        if self.audio not in rows:
+            raise InputError(
+                f"There is no column {quote(self.audio)}. "
+                f"Pass audio= one of: {quote_all(rows, 12)}."
+            )
+        names = [name for name in (self.audio, *DETECTION_COLUMNS) if name in rows]
+        is_batch, each_row = _unpack(rows, names)
+        results = [
+            self.transform(stored_audio(row[self.audio]), Detection.from_columns(row))
+            for row in each_row
+        ]
+        if not is_batch:
+            return results[0]
+        return {name: [result[name] for result in results] for name in next(iter(results), ())}
+
+    def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def settings_for(self, known: Detection | None) -> DetectorSettings:
+        """Unless told otherwise, follow the `SpeechSegments` that ran before."""
+        if known and not self.settings:
+            return known.detector_settings
+        return DetectorSettings(**self.settings)
+
+
+class SpeechSegments(RowTransform):
+    """Adds `speech_segments`, `non_speech_segments` and `speech_detection`.
+
+    >>> ds = ds.map(SpeechSegments(speech_threshold=0.3), batched=True)  # doctest: +SKIP
+    """
+
+    def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
+        return detect_row(audio, DetectorSettings(**self.settings)).to_columns()
+
+
+class NonSpeechMask(RowTransform):
+    """Adds `non_speech_mask`: a value for each 10 ms, true where it is wholly non-speech."""
+
+    def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
+        found = detect_row(audio, self.settings_for(known), known)
+        mask = frame_mask(found.non_speech, found.length // HOP, HOP)
+        return found.to_columns() | {"non_speech_mask": mask}
+
+
+class FeatureChunks(RowTransform):
+    """Adds `feature_chunks`, of shape (chunks, 100 * seconds, 40), and `feature_info`."""
+
+    def __init__(self, seconds: float = 1, audio: str = "audio", **settings: Any) -> None:
+        super().__init__(audio, **settings)
+        ChunkSettings(chunk_seconds=seconds)
+        self.chunking = Chunking.of(seconds)
+
+    def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
+        row = measure_row(audio, self.settings_for(known), known)
+        info = {"length": self.chunking.length, "step": self.chunking.step, "profile": row.profile}
+        chunks = {"feature_chunks": self.chunking.cut(row.frames), "feature_info": info}
+        return row.detection.to_columns() | chunks
+
+
+def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[Mapping[str, Any]]]:
+    """Whether it is a batch, and the named cells of each row. The first name is the audio."""
+    if isinstance(rows, LazyDict):
+        # Read as stored: asking for the audio would have `datasets` decode it, with torchcodec.
+        table = rows.pa_table.select(names)
+        stored = (table.slice(at, 1).to_pylist()[0] for at in range(len(table)))
+        return isinstance(rows, LazyBatch), stored
+    if not isinstance(rows[names[0]], list | np.ndarray):
+        return False, iter([rows])
+    cells = zip(*(rows[name] for name in names), strict=True)
+    return True, (dict(zip(names, row, strict=True)) for row in cells)

@@ -1,0 +1,68 @@
+"""The whole method, in the order that it runs."""
+
+import logging
+import os
+from functools import partial
+from typing import Any
+
+from .measure.workers import measure
+from .probes import choose_probes, run_probes
+from .report.build import build_report
+from .report.model import Report
+from .rows.corpus import choose_rows
+from .rows.labelling import Request
+from .rows.labels import LabelKind
+from .runtime import Runtime
+from .settings import Settings
+from .sources import open_source
+from .study import Study
+from .verdict import decide
+
+logger = logging.getLogger("hf_spurious")
+
+
+def check(
+    source: Any,
+    *,
+    audio: str | None = None,
+    label: str | None = None,
+    group: str | None = None,
+    split: str | None = None,
+    path_pattern: str | None = None,
+    label_kind: LabelKind | None = None,
+    settings: Settings | str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    device: str = "cpu",
+    progress: bool = True,
+    **changes: Any,
+) -> Report:
+    """Test whether the non-speech of the recordings predicts their label.
+
+    Args:
+        source: A folder, a table of paths, a Parquet or tar file, or a `Dataset`, `DatasetDict`
+            or `IterableDataset`.
+        audio, label, group: The columns of the audio, the label and the speaker. Each is inferred
+            if it is not given. `group="none"` ignores a speaker column.
+        split: Check this split alone. By default the splits are pooled.
+        path_pattern: A regular expression. Its named groups, found in each path, become columns.
+        label_kind: Whether numbers in the label are "classes" or a "continuous" scale.
+        settings: `Settings`, or the path of a TOML file.
+        jobs: Cores to use; by default all. It does not change the result.
+        device: Where torch trains the CNN.
+        progress: Whether long steps show a bar.
+        **changes: Single settings, such as `folds=5`. They override `settings`.
+
+    Raises:
+        InputError: The data or the settings cannot be used. The message says what to do.
+    """
+    settings = Settings.load(settings, **changes)
+    runtime = Runtime(jobs, device, progress)
+    probes = choose_probes(settings)
+    request = Request(audio, label, group, split, path_pattern, label_kind)
+
+    corpus = choose_rows(open_source(source, runtime), request)
+    logger.info(corpus.describe())
+    measurements = measure(corpus.read(), len(corpus.measured), settings, runtime)
+    study = Study.of(corpus, measurements, settings.seed)
+    decision = decide(study, partial(run_probes, probes, settings, runtime))
+    return build_report(source, study, decision, settings, runtime)

@@ -1,0 +1,83 @@
+"""The convolution's inputs, looked up in frames that are stored once."""
+
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...audio.chunks import Chunking, RowFrames
+from ...stats.design import Design
+from .model import KERNEL, STRIDE, WINDOW_SIZE
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """Rows that each fill at least one chunk, with their classes and groups."""
+
+    frames: RowFrames
+    chunking: Chunking
+    design: Design
+    device: torch.device
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def checkpoint(self) -> None:
+        """Ctrl-C reaches only the main thread, so the others ask here."""
+        if self.cancelled.is_set():
+            raise CancelledError
+
+    @cached_property
+    def per_row(self) -> np.ndarray:
+        return self.chunking.count(self.frames.count)
+
+    @property
+    def positions(self) -> int:
+        """Outputs of the convolution in one chunk. There is no padding."""
+        return (self.chunking.length - KERNEL) // STRIDE + 1
+
+    @cached_property
+    def _values(self) -> Tensor:
+        return self.tensor(self.frames.values)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def first_frame(self, rows: np.ndarray, chunk_numbers: np.ndarray) -> np.ndarray:
+        return self.frames.first[rows] + chunk_numbers * self.chunking.step
+
+    def windows(self, starts: np.ndarray) -> Tensor:
+        """The window that begins at each frame, along a new last axis."""
+        frames = self.tensor((starts[..., None] + np.arange(KERNEL)).ravel())
+        return self._values.index_select(0, frames).view(*starts.shape, WINDOW_SIZE)
+
+
+class Sampler:
+    """Draws chunks from some rows: classes evenly, then speakers, then rows, then chunks."""
+
+    def __init__(self, chunks: Chunks, rows: np.ndarray, rng: np.random.Generator) -> None:
+        labels, weights = chunks.design.labels[rows], chunks.design.weights[rows]
+        by_class = labels.argsort(kind="stable")
+        chances = (weights / np.bincount(labels, weights)[labels])[by_class]
+        self.chunks, self.rng = chunks, rng
+        self._rows = rows[by_class]
+        self._cumulative = chances.cumsum() / chances.sum()
+
+    def draw(self, batches: int, size: int, positions: int) -> tuple[np.ndarray, np.ndarray]:
+        """The first frames of windows (batches, size, positions), and labels (batches, size).
+
+        Each batch is spread evenly over the rows, and its windows over their chunk.
+        """
+        chunks, rng = self.chunks, self.rng
+        picks = np.searchsorted(self._cumulative[:-1], _spread(rng, (batches,), size))
+        rows = self._rows[picks]
+        first = chunks.first_frame(rows, rng.integers(chunks.per_row[rows]))
+        inside = _spread(rng, rows.shape, min(positions, chunks.positions)) * chunks.positions
+        return first[..., None] + inside.astype(int) * STRIDE, chunks.design.labels[rows]
+
+
+def _spread(rng: np.random.Generator, shape: tuple[int, ...], count: int) -> np.ndarray:
+    """One random number from each of `count` equal parts of [0, 1)."""
+    return (np.arange(count) + rng.random((*shape, count), np.float32)) / count

@@ -1,0 +1,19 @@
+"""Why a row is no evidence. The names are keys in report.json."""
+
+UNLABELLED = "unlabelled"
+NO_GROUP = "no_group"
+REPEATED = "repeated"
+UNREADABLE = "unreadable"
+NO_SPEECH = "no_speech"
+LOUD_NON_SPEECH = "loud_non_speech"
+SHORT_NON_SPEECH = "short_non_speech"
+
+# Each completes "12 rows ...".
+IN_WORDS = {
+    NO_GROUP: "with no speaker",
+    REPEATED: "repeating a file",
+    UNREADABLE: "unreadable",
+    NO_SPEECH: "with no speech",
+    LOUD_NON_SPEECH: "with gaps as loud as the speech",
+    SHORT_NON_SPEECH: "with under {seconds:g} s of non-speech",
+}

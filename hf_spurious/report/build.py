@@ -1,0 +1,101 @@
+"""The report of a study and its decision."""
+
+import os
+import platform
+from collections import Counter
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from .. import __version__
+from ..reasons import UNREADABLE
+from ..runtime import Runtime
+from ..settings import Settings
+from ..study import Study
+from ..verdict import Decision
+from .model import Data, NonSpeech, Report, UnreadableRow
+
+LIBRARIES = "av datasets numpy onnxruntime scikit-learn scipy silero-vad soxr torch"
+
+
+def build_report(
+    source: Any, study: Study, decision: Decision, settings: Settings, runtime: Runtime
+) -> Report:
+    own_versions = {"hf-spurious": __version__, "python": platform.python_version()}
+    return Report(
+        verdict=decision.verdict,
+        reasons=decision.reasons,
+        next_steps=decision.next_steps,
+        data=_data(source, study, decision),
+        probes=decision.weighing.results,
+        findings=decision.weighing.findings,
+        notes=decision.notes,
+        non_speech=_non_speech(study),
+        settings=settings.model_dump(mode="json"),
+        device=runtime.device,
+        versions=own_versions | {name: version(name) for name in LIBRARIES.split()},
+    )
+
+
+def _data(source: Any, study: Study, decision: Decision) -> Data:
+    corpus, coverage = study.corpus, decision.coverage
+    labelling, request = corpus.labelling, corpus.request
+    unreadable = [
+        UnreadableRow(name=corpus.names[row], label=str(labelling.labels[row]), reason=error)
+        for row, error in zip(corpus.measured, study.measurements["error"], strict=True)
+        if study.reasons[row] == UNREADABLE
+    ]
+    named_groups = {labelling.groups[row] for row in corpus.measured} if labelling.groups else ()
+    return Data(
+        source=_valid(source) if isinstance(source, str | os.PathLike) else type(source).__name__,
+        revision=_revision(study),
+        split=request.split,
+        path_pattern=request.path_pattern,
+        label_kind=request.label_kind,
+        rows=len(corpus.names),
+        audio=corpus.audio,
+        label=labelling.label,
+        group=labelling.group,
+        grouping=labelling.grouping,
+        groups=len(named_groups) or study.sample.design.group_count,
+        classes=dict(sorted(Counter(filter(None, labelling.labels)).items())),
+        unlabelled=labelling.labels.count(None),
+        unreadable=len(unreadable),
+        unused={why: dict(sorted(rows.items())) for why, rows in sorted(coverage.unused.items())},
+        untested={name: coverage.shortfalls[name].text for name in coverage.untested},
+        chunk_seconds=coverage.chunk_seconds,
+        unreadable_rows=unreadable,
+        unlisted_files=list(map(_valid, corpus.unlisted)),
+    )
+
+
+def _valid(path: object) -> str:
+    return str(path).encode(errors="replace").decode()
+
+
+def _revision(study: Study) -> str:
+    """Changes with any row's sound, class or grouping, and with no name or order of rows."""
+    design = study.sample.design
+    content = xxhash.xxh3_128(
+        "\n".join([*design.classes, *study.sample.measurements["digest"]]).encode()
+    )
+    content.update(np.stack([design.labels, design.groups]).astype("<i8").tobytes())
+    return content.hexdigest()
+
+
+def _non_speech(study: Study) -> NonSpeech:
+    measured = study.measurements
+    seconds, speech = measured["seconds"], measured["speech_seconds"]
+    talks = speech > 0
+    if not talks.any():
+        unknown = dict.fromkeys(NonSpeech.model_fields.keys() - {"speech_hours"})
+        return NonSpeech(speech_hours=0, **unknown)
+    return NonSpeech(
+        speech_hours=round(speech.sum() / 3600, 6),
+        share_of_speech=round((seconds - speech)[talks].sum() / speech.sum(), 4),
+        clips_share_of_speech=round(seconds[~talks].sum() / speech.sum(), 4),
+        leading_s=round(np.median(measured["leading_seconds"][talks]), 3),
+        trailing_s=round(np.median(measured["trailing_seconds"][talks]), 3),
+    )

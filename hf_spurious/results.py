@@ -1,0 +1,48 @@
+"""The parts of a report that the earlier stages write."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Verdict = Literal["flagged", "inconclusive", "no_evidence"]
+Grouping = Literal["speaker", "session", "recording", "cluster"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Note(Record):
+    """Something that a reader should know, and that does not change the verdict."""
+
+    kind: str
+    text: str
+
+
+class Finding(Record):
+    probe: str
+    kind: str
+    classes: list[str]
+    text: str
+    next_step: str
+
+
+class ClassResult(Record):
+    groups: int
+    auc: float
+    p_value: float
+    flagged: bool
+    detectable_auc: float
+
+
+class ProbeResult(Record):
+    """The figures are those of the strongest class. They are None if there was nothing to fit."""
+
+    auc: float | None = None
+    ci: tuple[float, float] | None = None
+    p_value: float | None = None
+    flagged: bool = False
+    strongest_class: str | None = None
+    rows: int
+    classes: dict[str, ClassResult] = {}
+    remark: str = ""

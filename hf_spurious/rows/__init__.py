@@ -1,0 +1,1 @@
+"""From the columns of a source to rows with a class and a group."""

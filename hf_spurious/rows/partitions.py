@@ -1,0 +1,12 @@
+"""How a column divides the rows."""
+
+from ..sources.source import Column
+
+
+def distinct(column: Column) -> set[str]:
+    return {value for value in column if value is not None}
+
+
+def is_same_partition(one: Column, other: Column) -> bool:
+    """Whether the columns say the same in other words, as `lang_id` and `language` do."""
+    return len(set(zip(one, other, strict=True))) == len(set(one)) == len(set(other))

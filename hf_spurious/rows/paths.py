@@ -1,0 +1,70 @@
+"""Columns that stand only in the paths: splits, class folders, and the user's pattern."""
+
+import re
+from pathlib import PurePosixPath
+
+from ..errors import InputError
+from ..phrasing import quote
+from ..sources.shard import SPLIT_NAME
+from ..sources.source import Column
+from .partitions import distinct, is_same_partition
+
+FOLDER_COLUMNS = ("folder", "subfolder", "subsubfolder")
+EXAMPLE_PATTERN = r"'(?P<speaker>\d+)_(?P<label>[A-Z]+)'"
+LEAST_SPEAKERS = 4
+
+
+def folder_columns(names: Column) -> dict[str, Column]:
+    """`split`, and the levels of folders that differ between rows, from the top down."""
+    folders = [name.split("/")[:-1] if name else [] for name in names]
+    columns: dict[str, Column] = {}
+    unused_names = iter(FOLDER_COLUMNS)
+    for depth in range(max(map(len, folders))):
+        level = [parts[depth] if depth < len(parts) else None for parts in folders]
+        values = distinct(level)
+        splits = [value for value in values if SPLIT_NAME.fullmatch(value)]
+        # One such name among others is a class: `train` and `bus`, or `test` and `control`.
+        if len(splits) == len(values) or len(splits) > 1:
+            columns.setdefault("split", level)
+        elif len(values) > 1 and (name := next(unused_names, None)):
+            columns[name] = level
+    return columns
+
+
+def pattern_columns(names: Column, pattern: str) -> dict[str, Column]:
+    """A column for each named group. A row that does not match is blank in all of them."""
+    try:
+        regex = re.compile(pattern)
+    except re.error as error:
+        raise InputError(
+            f"--path-pattern is no regular expression: {error}. An example: {EXAMPLE_PATTERN}"
+        ) from error
+    if not regex.groupindex:
+        raise InputError(f"--path-pattern has no named group. An example: {EXAMPLE_PATTERN}")
+    matches = [regex.search(name) if name else None for name in names]
+    if not any(matches):
+        example = next(filter(None, names), None)
+        raise InputError(
+            f"--path-pattern matches no path. The paths look like {quote(example)}; fit it to them."
+            if example
+            else "--path-pattern has nothing to match: these rows have no file names. Leave it out."
+        )
+    return {name: [(m and m[name]) or None for m in matches] for name in regex.groupindex}
+
+
+def propose_pattern(names: Column, labels: Column) -> str | None:
+    """A pattern for a part of the path that repeats as a speaker's id would."""
+    if not all(names):
+        return None
+    depth = {len(PurePosixPath(name or "").parts) for name in names}
+    in_folder = [r"(?P<speaker>[^/]+)/[^/]+$"] if min(depth) > 1 else []
+    in_name = [
+        rf"(?:^|/){'[^/_-]+[_-]' * skipped}(?P<speaker>[^/_-]+)[_-][^/]*$" for skipped in range(3)
+    ]
+    for pattern in (*in_folder, *in_name):
+        matches = [re.search(pattern, name or "") for name in names]
+        speakers: Column = [match and match["speaker"] for match in matches]
+        is_likely = LEAST_SPEAKERS <= len(distinct(speakers)) <= len(names) / 2
+        if all(speakers) and is_likely and not is_same_partition(speakers, labels):
+            return pattern
+    return None

@@ -1,0 +1,93 @@
+"""Finding audio files on disk."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import InputError
+from ..phrasing import quote
+
+AUDIO_SUFFIXES = tuple(
+    f".{suffix}"
+    for kind in (
+        "wav wave w64 rf64 aif aiff aifc au caf sph flac wv",
+        "mp3 mp2 ogg oga opus spx m4a aac wma amr mka",
+        "mp4 webm mkv mov avi 3gp",
+    )
+    for suffix in kind.split()
+)
+AUDIO_SIGNATURES = (b"fLaC", b"OggS", b"ID3", b"NIST_1A")
+
+
+def has_audio_suffix(name: str) -> bool:
+    return name.strip().lower().endswith(AUDIO_SUFFIXES)
+
+
+def is_audio(path: Path) -> bool:
+    """By its name, or else by its first bytes."""
+    if has_audio_suffix(path.name):
+        return True
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        start = file.read(12)
+    return start.startswith(AUDIO_SIGNATURES) or start[8:] in (b"WAVE", b"AIFF", b"M4A ")
+
+
+def is_litter(name: str) -> bool:
+    """Hidden files, and what macOS and Office leave behind."""
+    return name.startswith(("~$", "__MACOSX")) or (name.startswith(".") and name not in (".", ".."))
+
+
+def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Every file below the folder, in a fixed order. Links are followed, unless they loop."""
+    real = folder.resolve()
+    if real in above:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise InputError(
+            f"Cannot list the folder {quote(folder)}: {error.strerror}. Make it readable."
+        ) from error
+    for entry in entries:
+        if is_litter(entry.name):
+            continue
+        if entry.is_dir():
+            yield from walk(Path(entry.path), above | {real})
+        else:
+            yield Path(entry.path)
+
+
+def posix_name(text: str) -> str:
+    return text.strip().replace("\\", "/")
+
+
+class Locator:
+    """Finds the file that a table names. Tables from Windows or macOS may differ in case."""
+
+    def __init__(self) -> None:
+        self._listings: dict[str, dict[str, str]] = {}
+
+    def __call__(self, folder: Path, name: str) -> str:
+        if "://" in name:
+            return name
+        exact = os.path.normpath(folder / name)
+        if os.path.lexists(exact):
+            return exact
+        path = Path(Path(exact).anchor)
+        for part in Path(exact).parts[len(path.parts) :]:
+            path /= part if os.path.lexists(path / part) else self._spelling(path, part)
+        return str(path)
+
+    def _spelling(self, folder: Path, name: str) -> str:
+        if str(folder) not in self._listings:
+            is_listable = os.path.isdir(folder) and os.access(folder, os.R_OK)  # noqa: PTH112
+            names = sorted(entry.name for entry in folder.iterdir()) if is_listable else []
+            self._listings[str(folder)] = {_folded(found): found for found in names}
+        return self._listings[str(folder)].get(_folded(name), name)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

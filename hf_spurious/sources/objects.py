@@ -1,0 +1,113 @@
+"""The objects of the `datasets` library."""
+
+import pickle
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import datasets
+import pyarrow as pa
+
+from ..audio.stored import stored_audio
+from ..column_names import AUDIO_NAMES, DETECTION_COLUMNS, name_key
+from ..errors import InputError
+from ..runtime import Runtime
+from .arrow import arrow_shard
+from .shard import Shard, refuse_if_too_many, text_table
+
+
+def read_object(source: Any, runtime: Runtime, split: str | None = None) -> list[Shard]:
+    if isinstance(source, datasets.DatasetDict | datasets.IterableDatasetDict):
+        splits = (read_object(rows, runtime, str(name)) for name, rows in source.items())
+        return [shard for shards in splits for shard in shards]
+    if isinstance(source, datasets.Dataset):
+        return [read_dataset(source, split)]
+    if isinstance(source, datasets.IterableDataset):
+        return [_read_stream(source, split, runtime)]
+    raise InputError(
+        f"Cannot check a {type(source).__name__}. "
+        "Pass a path, a Dataset, a DatasetDict or an IterableDataset."
+    )
+
+
+def read_saved(folder: Path, runtime: Runtime) -> list[Shard]:
+    """A folder from `save_to_disk`."""
+    try:
+        saved = datasets.load_from_disk(str(folder))
+    except (OSError, ValueError) as error:
+        raise InputError(f"The saved data set is incomplete ({error}). Save it again.") from error
+    return [replace(shard, folder=folder) for shard in read_object(saved, runtime)]
+
+
+def read_dataset(dataset: datasets.Dataset, split: str | None = None) -> Shard:
+    refuse_if_too_many(len(dataset))
+    tables = dataset.with_format("arrow")  # as stored: nothing is decoded
+
+    def batches(rows: int, columns: Sequence[str]) -> Iterator[pa.Table]:
+        names = [
+            name if name in tables.column_names else name.rsplit(".", 1)[0] for name in columns
+        ]
+        return (tables.select_columns(names) if names else tables).iter(rows)
+
+    return arrow_shard(
+        dataset.features.arrow_schema,
+        lambda columns: batches(1024, columns),
+        lambda columns: batches(1, columns),
+        Path.cwd(),
+        split,
+    )
+
+
+def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: Runtime) -> Shard:
+    """Read once, since a stream may not repeat itself. Its audio waits in a nameless file."""
+    features = stream.features or {}
+    labels = {
+        name: dict(enumerate(feature.names))
+        for name, feature in features.items()
+        if isinstance(feature, datasets.ClassLabel)
+    }
+    spool = TemporaryFile()  # noqa: SIM115
+    records: list[dict[str, Any]] = []
+    audio: dict[str, None] = {}
+    payload: dict[str, None] = {}
+    with runtime.progress_bar("Reading the stream", None, "row") as bar:
+        for row in (stream.decode(False) if features else stream).with_format(None):
+            record, bulky = {}, {}
+            for name, value in row.items():
+                if _is_audio(name, value, features.get(name)):
+                    audio[name], bulky[name] = None, stored_audio(value)
+                    record[name] = value.get("path") if isinstance(value, Mapping) else None
+                elif name in labels:
+                    record[name] = labels[name].get(value) if isinstance(value, int) else value
+                elif isinstance(value, str | int | float | None):
+                    record[name] = value
+                elif name in DETECTION_COLUMNS:
+                    bulky[name] = value
+            payload |= dict.fromkeys(bulky)
+            pickle.dump(bulky, spool)
+            records.append(record)
+            refuse_if_too_many(len(records))
+            bar.update()
+
+    def read(columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+        with spool:
+            spool.seek(0)
+            for _ in records:
+                bulky = pickle.load(spool)
+                yield {name: bulky.get(name) for name in columns}
+
+    text = text_table(records)
+    return Shard(text, Path.cwd(), split, tuple(audio), tuple(payload), tuple(labels), read)
+
+
+def _is_audio(name: str, value: Any, feature: Any) -> bool:
+    if isinstance(feature, datasets.Image | datasets.Video):
+        return False
+    if isinstance(value, Mapping):
+        return "bytes" in value or "array" in value
+    is_named_bytes = isinstance(value, bytes) and name_key(name) in AUDIO_NAMES
+    return (
+        isinstance(feature, datasets.Audio) or is_named_bytes or hasattr(value, "get_all_samples")
+    )

@@ -1,0 +1,87 @@
+"""WebDataset archives: a sample is an audio file, with side files of the same stem."""
+
+import json
+import tarfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ..errors import InputError
+from ..phrasing import quote
+from .files import has_audio_suffix, is_litter
+from .shard import Shard, text_table
+
+ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz")
+LARGEST_SIDE_FILE = 2**20
+FIELD_NAMES = {"cls": "class", "txt": "text"}
+
+
+def read_webdataset(path: Path, split: str | None = None) -> Shard:
+    """The stock loader needs torchcodec, and loses samples whose extension differs."""
+    audio: list[tarfile.TarInfo] = []
+    side_files: dict[PurePosixPath, bytes] = {}
+    with _opened(path) as archive:
+        for member in archive:
+            name = PurePosixPath(member.name)
+            if not member.isfile() or any(map(is_litter, name.parts)):
+                continue
+            if has_audio_suffix(member.name):
+                audio.append(member)
+            elif member.size <= LARGEST_SIDE_FILE:
+                side_files[name] = _content(archive, member)
+
+    stems = {PurePosixPath(member.name).with_suffix("") for member in audio}
+    samples: dict[PurePosixPath, dict[str, Any]] = {}
+    for name, content in side_files.items():
+        key = name.with_suffix("") if name.with_suffix("") in stems else _key(name)
+        field = name.name.removeprefix(f"{key.name}.")
+        samples.setdefault(key, {}).update(_fields(field, content, f"{path}/{name}"))
+
+    records, heard = [], set()
+    for name in (PurePosixPath(member.name) for member in audio):
+        key = name.with_suffix("") if name.with_suffix("") in samples else _key(name)
+        records.append(samples.get(key, {}) | {"audio": str(name)})
+        heard.add(key)
+    silent = [key for key, fields in samples.items() if key not in heard and fields]
+    records += [samples[key] | {"audio": str(key)} for key in silent]
+
+    def read(_: Sequence[str]) -> Iterator[dict[str, Any]]:
+        with _opened(path) as archive:
+            yield from ({"audio": _content(archive, member)} for member in audio)
+        yield from ({"audio": None} for _ in silent)
+
+    return Shard(text_table(records), path.parent, split, ("audio",), ("audio",), read=read)
+
+
+def _key(name: PurePosixPath) -> PurePosixPath:
+    return name.with_name(name.name.split(".")[0])
+
+
+def _fields(field: str, content: bytes, where: str) -> dict[str, Any]:
+    if field.lower().endswith("json"):
+        try:
+            values = json.loads(content)
+        except ValueError as error:
+            raise InputError(f"{quote(where)} is not JSON: {error}. Repair it.") from error
+        return values if isinstance(values, dict) else {}
+    if not field.lower().endswith(("cls", "txt", "label", "speaker")):
+        return {}
+    name = field.split(".")[0].lower()
+    return {FIELD_NAMES.get(name, name): content.decode(errors="replace")}
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    file = archive.extractfile(member)
+    return file.read() if file else b""
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tarfile.TarFile]:
+    try:
+        with tarfile.open(path) as archive:
+            yield archive
+    except (tarfile.TarError, EOFError) as error:
+        raise InputError(
+            f"{quote(path)} is not a whole tar archive. Copy or download it again."
+        ) from error

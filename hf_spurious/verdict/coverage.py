@@ -1,0 +1,102 @@
+"""What a check could not hear, and what would cure that."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from ..phrasing import count, quote
+from ..probes.outcome import Outcome
+from ..probes.sample import ENOUGH_GROUPS
+from ..reasons import (
+    IN_WORDS,
+    LOUD_NON_SPEECH,
+    NO_GROUP,
+    NO_SPEECH,
+    REPEATED,
+    SHORT_NON_SPEECH,
+    UNREADABLE,
+)
+from ..results import Note
+from ..study import Study
+
+UNEVEN_SHARE, UNEVEN_ROWS = 0.2, 3
+SOUND_CURE = "If coughs, breaths or held vowels are the subject, pass --foreground sound."
+CURES = {
+    UNREADABLE: "Repair or replace the files that cannot be read.",
+    NO_GROUP: "Fill in the missing speakers.",
+    NO_SPEECH: f"Music and noise cannot be checked. {SOUND_CURE}",
+    LOUD_NON_SPEECH: f"Music and noise cannot be checked. {SOUND_CURE}",
+    SHORT_NON_SPEECH: "Check the recordings as they were before trimming, with their pauses.",
+}
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """Why a class does not count toward a negative result."""
+
+    text: str
+    cure: str
+
+
+@dataclass(frozen=True)
+class Coverage:
+    unused: dict[str, Counter[str]]
+    chunk_seconds: float | None
+    shortfalls: dict[str, Shortfall]
+    untested: list[str]
+
+    @classmethod
+    def of(cls, study: Study, outcomes: Mapping[str, Outcome]) -> Self:
+        unused, seconds = study.unused, None
+        for outcome in outcomes.values():
+            unused |= {reason: rows for reason, rows in outcome.unused.items() if rows}
+            seconds = seconds or outcome.chunk_seconds
+        narrowest = min((outcome.tested for outcome in outcomes.values()), key=len)
+        groups = dict(zip(narrowest.classes, narrowest.groups_by_class, strict=True))
+        design = study.sample.design
+        all_groups = dict(zip(design.classes, design.groups_by_class, strict=True))
+        unit = study.corpus.labelling.grouping
+        shortfalls = {
+            name: _lost_rows(name, rows, unused, seconds)
+            or _few_groups(groups.get(name, all_groups.get(name, 0)), unit)
+            for name, rows in sorted(study.sample.class_rows.items())
+            if groups.get(name, 0) < ENOUGH_GROUPS
+        }
+        return cls(unused, seconds, shortfalls, [name for name in shortfalls if name not in groups])
+
+
+def _lost_rows(
+    name: str, rows: int, unused: Mapping[str, Counter[str]], seconds: float | None
+) -> Shortfall | None:
+    lost = Counter({why: by_class[name] for why, by_class in unused.items() if why != REPEATED})
+    if lost.total() <= rows / 2:
+        return None
+    [(reason, most)] = lost.most_common(1)
+    state = IN_WORDS[reason].format(seconds=seconds)
+    return Shortfall(f"{most:,} of {count(rows, 'row')} {state}", CURES[reason])
+
+
+def _few_groups(groups: int, unit: str) -> Shortfall:
+    cure = (
+        "Name the speakers with --group or --path-pattern, or add recordings."
+        if unit == "cluster"
+        else f"Each of two classes needs {ENOUGH_GROUPS} {unit}s or more: add some, or merge "
+        "rare classes."
+    )
+    return Shortfall(f"only {count(groups, unit)}", cure)
+
+
+def uneven_detection(study: Study) -> list[Note]:
+    """A detector that fails on one class leaves a biased sample of that class."""
+    unused, rows = study.unused, study.sample.class_rows
+    failed = unused.get(NO_SPEECH, Counter()) + unused.get(LOUD_NON_SPEECH, Counter())
+    share = {name: failed[name] / total for name, total in sorted(rows.items())}
+    worst, best = max(share, key=share.__getitem__), min(share, key=share.__getitem__)
+    if share[worst] - share[best] < UNEVEN_SHARE or failed[worst] < UNEVEN_ROWS:
+        return []
+    text = (
+        f"The detector found no clear speech in {share[worst]:.0%} of {quote(worst)} and "
+        f"{share[best]:.0%} of {quote(best)}; such rows are no evidence. {SOUND_CURE}"
+    )
+    return [Note(kind="uneven_detection", text=text)]
