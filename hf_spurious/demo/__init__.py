@@ -60,7 +60,7 @@ def record(
         return np.zeros(to_samples(rng.uniform(0.8, 1.6)))
 
     parts = [pause()]
-    while sum(map(len, parts)) < to_samples(seconds):
+    while len(parts) == 1 or sum(map(len, parts)) < to_samples(seconds):
         phrase = _phrases()[rng.integers(len(_phrases()))]
         parts += [soxr.resample(phrase, RATE * speaker.voice_speed, RATE), pause()]
     speech = np.concatenate(parts)

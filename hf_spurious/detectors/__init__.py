@@ -8,8 +8,9 @@ from ..audio.segments import Segments, frame_mask, gaps, lengths, support
 from ..audio.signal import LEVEL_FRAME, Signal, amplitude, to_samples
 from ..settings import DetectorSettings
 from . import loudness, silero
+from .heard import Heard
 
-Detector = Callable[[Signal, DetectorSettings], Segments]
+Detector = Callable[[Signal, DetectorSettings], Heard]
 
 # What any detector in the list finds is foreground.
 DETECTORS: dict[str, tuple[Detector, ...]] = {
@@ -19,9 +20,10 @@ DETECTORS: dict[str, tuple[Detector, ...]] = {
 LEAST_CONTRAST_DB = 3
 
 
-def find_speech(signal: Signal, settings: DetectorSettings) -> Segments:
+def find_speech(signal: Signal, settings: DetectorSettings) -> Heard:
     found = [detect(signal, settings) for detect in DETECTORS[settings.foreground]]
-    return support(np.concatenate(found), signal.length)
+    segments = np.concatenate([heard.segments for heard in found])
+    return Heard(support(segments, signal.length), any(heard.is_sure for heard in found))
 
 
 def find_non_speech(speech: Segments, length: int, settings: DetectorSettings) -> Segments:

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ..audio.segments import NO_SEGMENTS, Segments, runs
+from ..audio.segments import runs
 from ..audio.signal import LEVEL_FRAME, Signal, amplitude
 from ..settings import DetectorSettings
+from .heard import Heard
 
 FLOOR_QUANTILE = 0.1
 ABOVE_FLOOR_DB = 10
 BELOW_PEAK_DB = 60  # digital silence is no floor to measure from
 
 
-def detect(signal: Signal, settings: DetectorSettings) -> Segments:
+def detect(signal: Signal, settings: DetectorSettings) -> Heard:
     levels = signal.levels
-    if not levels.any():
-        return NO_SEGMENTS
     floor = np.quantile(levels, FLOOR_QUANTILE)
     threshold = max(floor * amplitude(ABOVE_FLOOR_DB), levels.max() * amplitude(-BELOW_PEAK_DB))
-    return runs(levels > threshold) * LEVEL_FRAME
+    is_loud = levels > threshold
+    return Heard(runs(is_loud) * LEVEL_FRAME, bool(is_loud.any()))

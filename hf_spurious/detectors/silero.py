@@ -6,9 +6,10 @@ from importlib.metadata import distribution
 import numpy as np
 import onnxruntime
 
-from ..audio.segments import NO_SEGMENTS, Segments, runs
+from ..audio.segments import Segments, runs
 from ..audio.signal import LEVEL_FRAME, Signal, amplitude, level_frames
 from ..settings import DetectorSettings
+from .heard import Heard
 
 MODEL_FILE = "silero_vad/data/silero_vad_16k_sequence.onnx"
 CONTEXT = 64  # samples that the model sees before each frame
@@ -18,12 +19,11 @@ TARGET_DB, LOUD_QUANTILE = -20, 0.95
 SURE_PROBABILITY, SURE_FRAMES = 0.8, 3
 
 
-def detect(signal: Signal, settings: DetectorSettings) -> Segments:
-    """Every burst of speech, however short; nothing if the recording has no sure speech."""
+def detect(signal: Signal, settings: DetectorSettings) -> Heard:
+    """Every burst of speech, however short."""
     probabilities = speech_probabilities(signal, levelling_gain(signal))
-    if np.sum(probabilities >= SURE_PROBABILITY) < SURE_FRAMES:
-        return NO_SEGMENTS
-    return hysteresis(probabilities, settings) * LEVEL_FRAME
+    is_sure = np.sum(probabilities >= SURE_PROBABILITY) >= SURE_FRAMES
+    return Heard(hysteresis(probabilities, settings) * LEVEL_FRAME, bool(is_sure))
 
 
 def levelling_gain(signal: Signal) -> float:

@@ -16,8 +16,6 @@ from ..settings import DetectorSettings
 
 # Raise it when the same audio and settings would give other columns: caches are keyed by it.
 METHOD_VERSION = 1
-# An array keeps its type when it is empty, where a list would give Arrow's null type.
-SEGMENT_TYPE = np.dtype([("start", np.float64), ("end", np.float64)])
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,9 @@ class Detection:
         """Detect, unless `known` was made from this audio with these settings."""
         if known and (known.digest, known.settings) == (signal.digest, stamp(settings)):
             return known
-        speech = find_speech(signal, settings)
-        non_speech = find_non_speech(speech, signal.length, settings)
+        heard = find_speech(signal, settings)
+        speech = heard.segments if heard.is_sure else NO_SEGMENTS
+        non_speech = find_non_speech(heard.segments, signal.length, settings)
         is_loud = is_as_loud_as_speech(signal, speech, non_speech)
         problem = NO_SPEECH if not len(speech) else LOUD_NON_SPEECH if is_loud else ""
         return cls(speech, non_speech, signal.length, stamp(settings), signal.digest, problem)
@@ -51,9 +50,10 @@ class Detection:
         return DetectorSettings(**{name: values[name] for name in values.keys() - {"version"}})
 
     def to_columns(self) -> dict[str, Any]:
+        """Segments are arrays, which keep their type when empty. Lists of dicts would lose it."""
         return {
-            "speech_segments": _to_seconds(self.speech),
-            "non_speech_segments": _to_seconds(self.non_speech),
+            "speech_segments": self.speech / RATE,
+            "non_speech_segments": self.non_speech / RATE,
             "speech_detection": {
                 "seconds": self.length / RATE,
                 "problem": self.problem,
@@ -84,10 +84,6 @@ def stamp(settings: DetectorSettings) -> str:
     return json.dumps({"version": METHOD_VERSION, **values}, sort_keys=True)
 
 
-def _to_seconds(segments: Segments) -> np.ndarray:
-    return np.ascontiguousarray(segments / RATE).view(SEGMENT_TYPE).ravel()
-
-
 def _to_samples(cell: Any) -> Segments:
-    seconds = np.array([(float(part["start"]), float(part["end"])) for part in cell])
+    seconds = np.array([(float(start), float(end)) for start, end in cell])
     return np.rint(seconds * RATE).astype(np.int64).reshape(-1, 2)

@@ -141,7 +141,8 @@ def _could_be_label(column: Column) -> bool:
     """It varies, and it is not one more id or transcript."""
     values = distinct(column)
     repeats = len(values) <= sum(map(bool, column)) / 2
-    return len(values) > 1 and (repeats or all(as_number(value) is not None for value in values))
+    numbers = sum(as_number(value) is not None for value in values)
+    return len(values) > 1 and (repeats or numbers > len(values) / 2)
 
 
 def _different(columns: Columns, names: list[str]) -> list[str]:

@@ -1,0 +1,48 @@
+import os
+import tempfile
+
+# Before `datasets` is imported: no test may touch the user's cache or the network.
+_HOME = tempfile.TemporaryDirectory()
+os.environ.update(
+    HF_HOME=_HOME.name,
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_HUB_OFFLINE="1",
+    HF_UPDATE_DOWNLOAD_COUNTS="0",
+    HF_DATASETS_DISABLE_PROGRESS_BARS="1",
+)
+
+from pathlib import Path  # noqa: E402
+
+import pytest  # noqa: E402
+from corpora import check, make_rows, write_folder  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def rows():
+    """16 speakers with two takes each. The class 'case' has a hum."""
+    return make_rows(speakers=16, takes=2, hum={"case"})
+
+
+@pytest.fixture(scope="session")
+def folder(rows, tmp_path_factory):
+    return write_folder(tmp_path_factory.mktemp("clean"), rows)
+
+
+@pytest.fixture(scope="session")
+def clean(folder):
+    """The report that any other way of storing `rows` must equal."""
+    return check(folder)
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    """Real recordings, laid out as docs/benchmarks.md describes."""
+    beside = Path(__file__).resolve().parents[2] / "shared" / "audio"
+    path = Path(os.environ.get("HF_SPURIOUS_RECORDINGS", beside))
+    if not path.is_dir():
+        pytest.skip("no real recordings: set HF_SPURIOUS_RECORDINGS")
+    return path

@@ -1,0 +1,86 @@
+"""Tables as people save them."""
+
+import pytest
+from corpora import read
+
+import hf_spurious as hs
+
+CLEAN = """file_name,label,speaker
+clips/a.wav,AD,007
+clips/b.wav,AD,07
+clips/c.wav,None,José
+clips/d.wav,NA,José
+clips/e.wav,AD,7
+"""
+
+
+def reading(folder, content, name="metadata.csv"):
+    (folder / "clips").mkdir(exist_ok=True)
+    for letter in "abcde":
+        (folder / "clips" / f"{letter}.wav").touch()
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    corpus = read(folder)
+    paths = [audio for audio, _ in corpus.read()]
+    return paths, corpus.labelling.label, corpus.labelling.labels, corpus.labelling.groups
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(CLEAN, id="clean"),
+        pytest.param(CLEAN.replace(",", ";"), id="semicolons"),
+        pytest.param(CLEAN.replace(",", "\t"), id="tabs"),
+        pytest.param(CLEAN.replace(",", " , "), id="spaces"),
+        pytest.param("sep=;\n" + CLEAN.replace(",", ";"), id="excel-hint"),
+        pytest.param(CLEAN.encode("utf-8-sig"), id="byte-order-mark"),
+        pytest.param(CLEAN.encode("utf-16"), id="utf-16"),
+        pytest.param(CLEAN.encode("cp1252"), id="windows-1252"),
+        pytest.param(CLEAN.replace("\n", "\r\n"), id="crlf"),
+        pytest.param(CLEAN.replace("\n", "\r"), id="cr"),
+        pytest.param("\n" + CLEAN.replace("\n", "\n\n,,\n"), id="empty-rows"),
+        pytest.param(CLEAN.replace("\n", ",,\n"), id="empty-columns"),
+        pytest.param(CLEAN.replace("file_name,label", "File Name,Label"), id="header-case"),
+        pytest.param(CLEAN.replace("AD,07", "ad ,07"), id="label-case"),
+        pytest.param(CLEAN.replace("/", "\\"), id="backslashes"),
+        pytest.param(CLEAN.replace("clips/a.wav", "./Clips/A.WAV"), id="path-case"),
+        pytest.param("Memory study\n" + CLEAN, id="title"),
+        pytest.param("Study, wave 2, site B, final\n,,\n" + CLEAN, id="title-with-commas"),
+        pytest.param("Study, wave 2;;\n" + CLEAN.replace(",", ";"), id="title-and-semicolons"),
+        pytest.param(CLEAN + "file_name,label,speaker\n", id="repeated-header"),
+    ],
+)
+def test_a_table_reads_as_the_clean_one(content, tmp_path):
+    assert reading(tmp_path, content) == (
+        [str(tmp_path / "clips" / f"{letter}.wav") for letter in "abcde"],
+        "label",
+        ["AD", "AD", "None", "NA", "AD"],
+        ["007", "07", "José", "José", "7"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "has no header"),
+        ("file_name,label\n", "has no rows"),
+        (CLEAN.split("\n", 1)[1], "has no header"),
+        (CLEAN.replace("speaker", "Label"), "two columns named 'label'"),
+        (CLEAN.replace("AD,07", "AD, mild,07"), "Line 3 .* has 4 cells"),
+        (CLEAN.replace("AD,07", '"AD,07'), "line 3 .* is never closed"),
+        (CLEAN + "clips/a.wav,NA,1\n", "'clips/a.wav' is labelled both 'AD' and 'NA'"),
+    ],
+)
+def test_an_ambiguous_table_names_the_cause(content, message, tmp_path):
+    with pytest.raises(hs.InputError, match=message):
+        reading(tmp_path, content)
+
+
+def test_a_broken_json_line_is_named(tmp_path):
+    with pytest.raises(hs.InputError, match="Line 2 of"):
+        reading(tmp_path, '{"file_name": "a.wav"}\n{"file_name": \n', "metadata.jsonl")
+
+
+def test_a_repeated_row_counts_once(tmp_path):
+    paths, *_ = reading(tmp_path, CLEAN + "clips/a.wav,AD,007\n")
+    assert len(paths) == 5
+    assert list(read(tmp_path).skipped) == [""] * 5 + ["repeated"]

@@ -1,0 +1,181 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import datasets
+import numpy as np
+import pyarrow as pa
+import pytest
+from corpora import check, dataset_of, outcome, speech, wav, write_files
+from datasets import List, Value
+
+import hf_spurious as hs
+from hf_spurious.detectors import silero
+
+SEGMENTS = List(List(Value("float64")))
+TYPES = {
+    "speech_segments": SEGMENTS,
+    "non_speech_segments": SEGMENTS,
+    "non_speech_mask": List(Value("bool")),
+    "feature_chunks": List(List(List(Value("float32")))),
+}
+ADDED = [*TYPES, "speech_detection", "feature_info"]
+TRANSFORMS = [hs.SpeechSegments(), hs.NonSpeechMask(), hs.FeatureChunks(seconds=0.5)]
+
+
+def transformed(dataset, **options):
+    for transform in TRANSFORMS:
+        dataset = dataset.map(transform, **options)
+    return dataset
+
+
+def added(dataset):
+    return dataset.select_columns(ADDED).with_format(None).to_dict()
+
+
+@pytest.fixture(scope="module")
+def few(rows):
+    """The first rows give empty lists, from which Arrow could infer no type."""
+    return [replace(rows[0], stored=b""), replace(rows[1], samples=np.zeros(100)), *rows[2:6]]
+
+
+@pytest.fixture(scope="module")
+def expected(few):
+    return transformed(dataset_of(few), batched=True)
+
+
+@pytest.fixture
+def detections(monkeypatch):
+    calls, real = [], silero.speech_probabilities
+    monkeypatch.setattr(silero, "speech_probabilities", lambda *a: calls.append(1) or real(*a))
+    return calls
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"writer_batch_size": 1},
+        {"batched": True, "batch_size": 1},
+        {"batched": True, "num_proc": 3},
+        {"num_proc": 2},
+    ],
+    ids=str,
+)
+def test_columns_are_typed_and_equal_however_they_are_mapped(options, few, expected):
+    result = transformed(dataset_of(few), **options)
+    assert {name: result.features[name] for name in TYPES} == TYPES
+    assert added(result) == added(expected)
+
+
+def test_the_columns_agree_with_each_other(few, expected):
+    row, seconds = expected[2], len(few[2].samples) / 16_000
+    gaps = row["non_speech_segments"]
+    assert row["speech_detection"]["seconds"] == seconds
+    assert (gaps[0][0], gaps[-1][1]) == (0, seconds)
+    assert gaps[0][1] == pytest.approx(row["speech_segments"][0][0] - 0.1)
+    assert len(row["non_speech_mask"]) == int(seconds * 100)
+    assert sum(row["non_speech_mask"]) / 100 == pytest.approx(np.diff(gaps).sum(), abs=0.05)
+    assert np.shape(row["feature_chunks"])[1:] == (50, 40)
+
+
+def test_an_unreadable_row_is_marked_and_the_map_goes_on(expected):
+    assert expected[0]["speech_detection"]["problem"] == "unreadable"
+    assert expected[0]["speech_detection"]["error"] == "the file is empty"
+    assert expected[0]["feature_chunks"] == []
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_on_a_stream(batched, few, expected):
+    stream = transformed(dataset_of(few).to_iterable_dataset(), batched=batched)
+    for row, wanted in zip(stream, expected, strict=True):
+        assert np.asarray(row["speech_segments"]).tolist() == wanted["speech_segments"]
+        assert np.asarray(row["feature_chunks"]).tolist() == wanted["feature_chunks"]
+        assert list(row["non_speech_mask"]) == wanted["non_speech_mask"]
+
+
+@pytest.mark.parametrize("format", ["numpy", "torch"])
+def test_on_a_formatted_dataset(format, few, expected):
+    assert added(transformed(dataset_of(few[2:]).with_format(format), batched=True)) == added(
+        expected.select(range(2, 6))
+    )
+
+
+def test_the_columns_survive_parquet(expected, tmp_path):
+    expected.to_parquet(tmp_path / "all.parquet")
+    loaded = datasets.Dataset.from_parquet(str(tmp_path / "all.parquet"))
+    assert loaded.features == expected.features
+    assert added(loaded) == added(expected)
+
+
+def test_audio_that_is_set_to_decode_is_read_as_stored(few, expected):
+    assert added(transformed(dataset_of(few, decode=True), batched=True)) == added(expected)
+
+
+def test_audio_as_paths_and_as_arrays(few, expected, tmp_path):
+    write_files(tmp_path, few)
+    paths = [str(tmp_path / row.name) for row in few[2:]]
+    arrays = [{"array": row.samples, "sampling_rate": 16_000} for row in few[2:]]
+    for column in (paths, arrays):
+        dataset = datasets.Dataset(pa.table({"sound": column}))
+        result = dataset.map(hs.SpeechSegments(audio="sound"), batched=True)
+        assert result["speech_segments"][:] == expected["speech_segments"][2:]
+
+
+def test_audio_that_torchcodec_has_decoded(few, expected):
+    try:
+        from torchcodec.decoders import AudioDecoder
+
+        decoders = [AudioDecoder(few[2].data), dataset_of(few, decode=True)[2]["audio"]]
+    except (ImportError, OSError, RuntimeError):
+        pytest.skip("torchcodec needs a system FFmpeg and a matching build of torch")
+    for decoder in decoders:
+        chunks = TRANSFORMS[2]({"audio": decoder})["feature_chunks"]
+        assert chunks.tolist() == expected[2]["feature_chunks"]
+
+
+def test_a_second_map_comes_from_the_cache(few, detections, tmp_path):
+    dataset_of(few[2:]).save_to_disk(tmp_path)
+    for _ in range(2):
+        transformed(datasets.load_from_disk(tmp_path), batched=True)
+    assert len(detections) == 4
+    datasets.load_from_disk(tmp_path).map(hs.SpeechSegments(speech_threshold=0.5), batched=True)
+    assert len(detections) == 8
+
+
+def test_the_fingerprint_is_the_same_in_another_process():
+    make = "Hasher.hash(hs.FeatureChunks(2, speech_threshold=0.3, min_gap=1))"
+    code = f"import hf_spurious as hs; from datasets.fingerprint import Hasher; print({make})"
+    runs = {subprocess.check_output([sys.executable, "-c", code]) for _ in range(2)}
+    assert len(runs) == 1
+
+
+def test_later_transforms_follow_the_settings_of_the_segments(few):
+    dataset = dataset_of(few[2:]).map(hs.SpeechSegments(guard_before=0.5))
+    row = dataset.map(hs.NonSpeechMask())[0]
+    assert row["non_speech_mask"].index(False) == int(100 * (row["speech_segments"][0][0] - 0.5))
+
+
+def test_check_uses_segments_whose_settings_match(rows, clean, detections, tmp_path):
+    dataset = dataset_of(rows).map(hs.SpeechSegments(), batched=True)
+    dataset.to_parquet(tmp_path / "all.parquet")
+    detections.clear()
+    for source in (dataset, tmp_path, dataset.to_iterable_dataset()):
+        assert outcome(check(source)) == outcome(clean)
+    assert not detections
+    check(dataset, speech_threshold=0.5, probes="format")
+    assert len(detections) == len(rows)
+
+
+def test_segments_of_other_audio_are_not_reused():
+    old = hs.SpeechSegments()({"audio": wav(speech(seed=1))})
+    new = {"audio": wav(speech(seed=2))}
+    reused = hs.NonSpeechMask()(old | new)["non_speech_mask"]
+    np.testing.assert_array_equal(reused, hs.NonSpeechMask()(new)["non_speech_mask"])
+
+
+def test_bad_arguments_name_the_cure(few):
+    with pytest.raises(hs.InputError, match="Pass audio= one of: 'sound'"):
+        dataset_of(few).rename_column("audio", "sound").map(hs.SpeechSegments())
+    with pytest.raises(hs.InputError, match=r"greater than or equal to 0\.25"):
+        hs.FeatureChunks(seconds=0.1)
