@@ -7,9 +7,10 @@ from typing import Any
 import datasets
 import numpy as np
 
-from .audio.chunks import Chunking, RowFrames
-from .audio.mfcc import COEFFICIENTS
+from .audio.chunks import Chunking
+from .audio.mfcc import COEFFICIENTS, NO_FRAMES
 from .audio.profile import PROFILE_SIZE
+from .audio.store import RowArrays
 from .errors import InputError
 from .phrasing import count
 from .probes.cnn.crossval import cross_validate
@@ -86,7 +87,7 @@ class ChunkTrainer:
         rows = in_content_order(np.flatnonzero(is_usable), digests)
         profiles = _numbers(facts["feature_info.profile"]).reshape(-1, PROFILE_SIZE)
         design = design_of(labelling, rows, profiles[rows], self.settings.seed)
-        frames = RowFrames.collect(_frames(dataset, chunking)).take(rows)
+        frames = RowArrays.collect(_frames(dataset, chunking), NO_FRAMES).take(rows)
 
         totals = class_rows(labelling, reasons)
         kept = testable_rows(design, frames.count > 0, totals)

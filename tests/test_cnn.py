@@ -5,7 +5,9 @@ import pytest
 import torch
 from torch import nn
 
-from hf_spurious.audio.chunks import Chunking, RowFrames
+from hf_spurious.audio.chunks import Chunking
+from hf_spurious.audio.mfcc import NO_FRAMES
+from hf_spurious.audio.store import RowArrays
 from hf_spurious.probes.cnn import longest_chunking, scoring, training
 from hf_spurious.probes.cnn.crossval import cross_validate, plan_fits
 from hf_spurious.probes.cnn.model import DROPOUT, Architecture, Models
@@ -24,7 +26,9 @@ def noise_rows(lengths, shifts=0.0, seed=0):
     rng = np.random.default_rng(seed)
     shifts = np.broadcast_to(shifts, len(lengths))
     rows = [rng.normal(shift, 1, (n, 40)) for n, shift in zip(lengths, shifts, strict=True)]
-    return RowFrames.collect((row * np.linspace(5, 1, 40) - 9).astype("f4") for row in rows)
+    return RowArrays.collect(
+        ((row * np.linspace(5, 1, 40) - 9).astype("f4") for row in rows), NO_FRAMES
+    )
 
 
 def chunks_of(lengths, labels, groups=None, shifts=0.0, device="cpu"):

@@ -1,13 +1,11 @@
 """Whole, overlapping chunks of the joined non-speech frames of each row."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from tempfile import TemporaryFile
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from .mfcc import COEFFICIENTS, FRAMES_PER_SECOND, NO_FRAMES
+from .mfcc import FRAMES_PER_SECOND
 
 
 @dataclass(frozen=True)
@@ -43,25 +41,3 @@ class Chunking:
         """The frames that `cut` used, each once."""
         parts = chunks[:1], chunks[1:, -self.step :]
         return np.concatenate([part.reshape(-1, chunks.shape[2]) for part in parts])
-
-
-@dataclass(frozen=True)
-class RowFrames:
-    """The non-speech frames of many rows, kept once. Chunks are positions in `values`."""
-
-    values: np.ndarray  # (frames, coefficients)
-    first: np.ndarray  # each row's first frame
-    count: np.ndarray  # each row's number of frames
-
-    @classmethod
-    def collect(cls, rows: Iterable[np.ndarray]) -> Self:
-        """Frames go to a nameless file: they need not fit in memory, and a kill leaves nothing."""
-        with TemporaryFile() as file:
-            written = np.array([file.write(frames.tobytes()) for frames in rows], int)
-            file.flush()
-            values = np.memmap(file, np.float32, "r+") if written.any() else NO_FRAMES
-        count = written // (COEFFICIENTS * values.itemsize)
-        return cls(np.asarray(values).reshape(-1, COEFFICIENTS), count.cumsum() - count, count)
-
-    def take(self, rows: np.ndarray) -> Self:
-        return replace(self, first=self.first[rows], count=self.count[rows])

@@ -47,3 +47,9 @@ def mfcc_within(signal: Signal, segments: Segments) -> np.ndarray:
             samples = signal.read(first, min(end, first + (FRAMES_AT_ONCE - 1) * HOP + WINDOW))
             frames.append(mfcc(sliding_window_view(samples, WINDOW)[::HOP]))
     return np.concatenate(frames)
+
+
+def frame_starts(segments: Segments) -> np.ndarray:
+    """The first sample of each frame of `mfcc_within`."""
+    starts = [np.arange(start, end - WINDOW + 1, HOP) for start, end in segments]
+    return np.concatenate([np.empty(0, int), *starts])

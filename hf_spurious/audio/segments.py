@@ -45,3 +45,9 @@ def frame_mask(segments: Segments, frames: int, hop: int) -> np.ndarray:
     for start, end in segments:
         mask[-(-start // hop) : end // hop] = True
     return mask
+
+
+def holds(segments: Segments, starts: np.ndarray, length: int) -> np.ndarray:
+    """Which windows of `length` samples lie wholly inside a segment. Segments are in order."""
+    ends = np.append(0, segments[:, 1])
+    return starts + length <= ends[np.searchsorted(segments[:, 0], starts, side="right")]

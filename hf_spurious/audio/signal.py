@@ -23,6 +23,11 @@ def amplitude(decibels: float) -> float:
     return 10 ** (decibels / 20)
 
 
+def decibels(power: np.ndarray | float) -> np.ndarray:
+    """Digital silence reads as -150 dB."""
+    return 10 * np.log10(np.maximum(power, 1e-15))
+
+
 class Signal:
     """Mono samples at 16 kHz. A long signal spills to a nameless file, so memory is bounded."""
 
@@ -53,6 +58,10 @@ class Signal:
     def blocks(self) -> Iterator[np.ndarray]:
         for start in range(0, self.length, BLOCK):
             yield self.read(start, start + BLOCK)
+
+    @property
+    def peak(self) -> float:
+        return max(float(np.abs(block).max()) for block in self.blocks())
 
     @cached_property
     def levels(self) -> np.ndarray:

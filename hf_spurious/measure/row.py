@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..audio.decode import decode
+from ..audio.distance import far_from_voice
 from ..audio.header import Header
-from ..audio.mfcc import NO_FRAMES, mfcc_within
+from ..audio.mfcc import NO_FRAMES, WINDOW, frame_starts, mfcc_within
 from ..audio.profile import PROFILE_SIZE, sound_profile
+from ..audio.segments import holds
+from ..audio.snippets import NO_SNIPPETS, SNIPPET, measure_snippets, snippet_starts
 from ..audio.stored import StoredAudio
+from ..audio.talk import measure_talk
 from ..errors import UnreadableAudioError
 from ..settings import DetectorSettings
 from .detection import Detection
@@ -18,8 +22,11 @@ from .detection import Detection
 class MeasuredRow:
     detection: Detection
     header: Header | None = None
-    frames: np.ndarray = field(default_factory=lambda: NO_FRAMES)
+    talk: dict[str, float] = field(default_factory=dict)
     profile: np.ndarray = field(default_factory=lambda: np.zeros(PROFILE_SIZE, np.float32))
+    frames: np.ndarray = field(default_factory=lambda: NO_FRAMES)
+    frame_is_far: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    snippets: np.ndarray = field(default_factory=lambda: NO_SNIPPETS)
 
 
 def detect_row(
@@ -42,5 +49,15 @@ def measure_row(
         return MeasuredRow(Detection.failed(error, settings))
     with signal:
         found = Detection.of(signal, settings, known)
-        frames = mfcc_within(signal, found.non_speech)
-        return MeasuredRow(found, header, frames, sound_profile(signal))
+        frames, starts = mfcc_within(signal, found.non_speech), frame_starts(found.non_speech)
+        far = far_from_voice(found.speech, signal.length, frames, starts)
+        tiles = snippet_starts(found.non_speech)
+        return MeasuredRow(
+            found,
+            header,
+            measure_talk(signal, found.speech),
+            sound_profile(signal),
+            frames,
+            holds(far, starts, WINDOW),
+            measure_snippets(signal, tiles, holds(far, tiles, SNIPPET)),
+        )

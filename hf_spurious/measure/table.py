@@ -1,16 +1,18 @@
-"""The measurements of all rows: Arrow columns, and the frames on disk beside them."""
+"""The measurements of all rows: Arrow columns, and the long arrays on disk beside them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from ..audio.chunks import RowFrames
+from ..audio.mfcc import NO_FRAMES
 from ..audio.profile import PROFILE_SIZE
-from ..audio.segments import lengths
 from ..audio.signal import RATE
+from ..audio.snippets import NO_SNIPPETS
+from ..audio.store import RowArrays, RowWriter
+from ..audio.talk import TALK_MEASUREMENTS
 from .row import MeasuredRow
 
 HEADER_TYPE = pa.struct(
@@ -30,58 +32,68 @@ SCHEMA = pa.schema(
         "digest": pa.string(),
         "header": HEADER_TYPE,
         "seconds": pa.float64(),
-        "speech_seconds": pa.float64(),
-        "leading_seconds": pa.float64(),
-        "trailing_seconds": pa.float64(),
+        **dict.fromkeys(TALK_MEASUREMENTS, pa.float64()),
         "profile": pa.list_(pa.float32(), PROFILE_SIZE),
     }
 )
-MeasuredBatch = tuple[pa.RecordBatch, list[np.ndarray]]  # the rows' columns, and their frames
-
-
-def to_batch(rows: Sequence[MeasuredRow]) -> MeasuredBatch:
-    columns = pa.RecordBatch.from_pylist([_columns(row) for row in rows], SCHEMA)
-    return columns, [row.frames for row in rows]
-
-
-def _columns(row: MeasuredRow) -> dict[str, Any]:
-    found, speech = row.detection, row.detection.speech
-    return {
-        "problem": found.problem,
-        "error": found.error,
-        "digest": found.digest,
-        "header": asdict(row.header) if row.header else None,
-        "seconds": found.length / RATE,
-        "speech_seconds": lengths(speech).sum() / RATE,
-        "leading_seconds": speech[0, 0] / RATE if len(speech) else None,
-        "trailing_seconds": (found.length - speech[-1, 1]) / RATE if len(speech) else None,
-        "profile": row.profile,
-    }
 
 
 @dataclass(frozen=True)
 class Measurements:
     table: pa.Table
-    frames: RowFrames
+    frames: RowArrays
+    frame_is_far: RowArrays
+    snippets: RowArrays
 
     @classmethod
-    def collect(cls, batches: Iterable[MeasuredBatch]) -> Self:
-        kept = []
-
-        def frames_of_each_row() -> Iterator[np.ndarray]:
-            for columns, frames in batches:
-                kept.append(columns)
-                yield from frames
-
-        frames = RowFrames.collect(frames_of_each_row())
-        return cls(pa.Table.from_batches(kept, SCHEMA).combine_chunks(), frames)
+    def collect(cls, batches: Iterable[Sequence[MeasuredRow]]) -> Self:
+        columns = []
+        with (
+            RowWriter(NO_FRAMES) as frames,
+            RowWriter(np.empty(0, bool)) as frame_is_far,
+            RowWriter(NO_SNIPPETS) as snippets,
+        ):
+            for rows in batches:
+                columns.append(pa.RecordBatch.from_pylist(list(map(_columns, rows)), SCHEMA))
+                for row in rows:
+                    frames.append(row.frames)
+                    frame_is_far.append(row.frame_is_far)
+                    snippets.append(row.snippets)
+            table = pa.Table.from_batches(columns, SCHEMA).combine_chunks()
+            return cls(table, frames.finish(), frame_is_far.finish(), snippets.finish())
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.table[column].to_numpy()
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(self.table.take(rows), self.frames.take(rows))
+        arrays = self.frames, self.frame_is_far, self.snippets
+        return type(self)(self.table.take(rows), *(array.take(rows) for array in arrays))
+
+    def far_from_voice(self) -> Self:
+        """With only the non-speech that no voice is likely to reach."""
+        frames = (row[far] for row, far in zip(self.frames, self.frame_is_far, strict=True))
+        snippets = (row[row["is_far"]] for row in self.snippets)
+        return replace(
+            self,
+            frames=RowArrays.collect(frames, NO_FRAMES),
+            frame_is_far=RowArrays.collect(
+                (far[far] for far in self.frame_is_far), np.empty(0, bool)
+            ),
+            snippets=RowArrays.collect(snippets, NO_SNIPPETS),
+        )
 
     @property
     def profiles(self) -> np.ndarray:
         return self.table["profile"].combine_chunks().flatten().to_numpy().reshape(-1, PROFILE_SIZE)
+
+
+def _columns(row: MeasuredRow) -> dict[str, Any]:
+    found = row.detection
+    return row.talk | {
+        "problem": found.problem,
+        "error": found.error,
+        "digest": found.digest,
+        "header": asdict(row.header) if row.header else None,
+        "seconds": found.length / RATE,
+        "profile": row.profile,
+    }

@@ -15,8 +15,8 @@ from ..audio.stored import StoredAudio, stored_size
 from ..runtime import Runtime
 from ..settings import DetectorSettings
 from .detection import Detection
-from .row import measure_row
-from .table import MeasuredBatch, Measurements, to_batch
+from .row import MeasuredRow, measure_row
+from .table import Measurements
 
 BATCH_ROWS, BATCH_BYTES = 32, 4 * 2**20
 
@@ -36,12 +36,15 @@ def measure(
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # after Ctrl-C
+        warnings.filterwarnings(
+            "ignore", "A worker stopped while"
+        )  # loky renews one that has grown
         parallel = Parallel(
             min(runtime.workers, total), return_as="generator", batch_size=1, max_nbytes=None
         )
 
-        def counted(batch: MeasuredBatch) -> MeasuredBatch:
-            bar.update(len(batch[0]))
+        def counted(batch: list[MeasuredRow]) -> list[MeasuredRow]:
+            bar.update(len(batch))
             return batch
 
         jobs = (delayed(_measure_batch)(batch, settings) for batch in _batches(tasks))
@@ -62,10 +65,8 @@ def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
         yield batch
 
 
-def _measure_batch(tasks: list[Task], settings: DetectorSettings) -> MeasuredBatch:
-    return to_batch(
-        [measure_row(audio, settings, Detection.from_columns(known)) for audio, known in tasks]
-    )
+def _measure_batch(tasks: list[Task], settings: DetectorSettings) -> list[MeasuredRow]:
+    return [measure_row(audio, settings, Detection.from_columns(known)) for audio, known in tasks]
 
 
 def _follow_parent(parent: int) -> None:

@@ -87,7 +87,7 @@ def _revision(study: Study) -> str:
 
 def _non_speech(study: Study) -> NonSpeech:
     measured = study.measurements
-    seconds, speech = measured["seconds"], measured["speech_seconds"]
+    seconds, speech = measured["seconds"], np.nan_to_num(measured["speech_seconds"])
     talks = speech > 0
     if not talks.any():
         unknown = dict.fromkeys(NonSpeech.model_fields.keys() - {"speech_hours"})

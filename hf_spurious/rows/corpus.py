@@ -28,6 +28,7 @@ class Corpus:
     request: Request
     audio: str
     labelling: Labelling
+    columns: Columns  # with those from the paths
     in_split: np.ndarray  # over all the source's rows
     names: list[str]
     skipped: np.ndarray  # the reason, or ""
@@ -71,7 +72,7 @@ def choose_rows(source: Source, request: Request) -> Corpus:
     shown = list(compress(shown, in_split))
     skipped = _skipped(labelling, list(compress(paths, in_split)), shown)
     return Corpus(
-        source, request, audio, labelling, in_split, shown, skipped, source.unlisted(paths)
+        source, request, audio, labelling, columns, in_split, shown, skipped, source.unlisted(paths)
     )
 
 

@@ -1,6 +1,7 @@
 """The objects of the `datasets` library."""
 
 import pickle
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -92,12 +93,12 @@ def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: R
             bar.update()
 
     def read(columns: Sequence[str]) -> Iterator[dict[str, Any]]:
-        with spool:
-            spool.seek(0)
-            for _ in records:
-                bulky = pickle.load(spool)
-                yield {name: bulky.get(name) for name in columns}
+        spool.seek(0)
+        for _ in records:
+            bulky = pickle.load(spool)
+            yield {name: bulky.get(name) for name in columns}
 
+    weakref.finalize(read, spool.close)
     text = text_table(records)
     return Shard(text, Path.cwd(), split, tuple(audio), tuple(payload), tuple(labels), read)
 

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ...audio.chunks import Chunking, RowFrames
+from ...audio.chunks import Chunking
+from ...audio.store import RowArrays
 from ...phrasing import quote, quote_all
 from ...reasons import SHORT_NON_SPEECH
 from ...results import Finding
@@ -41,7 +42,7 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
     return Outcome(tested, evidence, explain, unused=unused, chunk_seconds=chunking.seconds)
 
 
-def longest_chunking(frames: RowFrames, design: Design, class_rows: Mapping[str, int]) -> Chunking:
+def longest_chunking(frames: RowArrays, design: Design, class_rows: Mapping[str, int]) -> Chunking:
     """The longest chunk that keeps most rows of each class that can be tested at all."""
 
     def kept(chunking: Chunking) -> Design:

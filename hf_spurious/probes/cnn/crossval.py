@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from ...audio.chunks import Chunking, RowFrames
+from ...audio.chunks import Chunking
+from ...audio.store import RowArrays
 from ...runtime import Runtime
 from ...settings import TrainerSettings
 from ...stats.design import Design
@@ -39,7 +40,7 @@ class Fit:
 
 
 def cross_validate(
-    frames: RowFrames,
+    frames: RowArrays,
     chunking: Chunking,
     design: Design,
     settings: TrainerSettings,

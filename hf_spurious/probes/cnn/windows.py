@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...audio.chunks import Chunking, RowFrames
+from ...audio.chunks import Chunking
+from ...audio.store import RowArrays
 from ...stats.design import Design
 from .model import KERNEL, STRIDE, WINDOW_SIZE
 
@@ -18,7 +19,7 @@ from .model import KERNEL, STRIDE, WINDOW_SIZE
 class Chunks:
     """Rows that each fill at least one chunk, with their classes and groups."""
 
-    frames: RowFrames
+    frames: RowArrays
     chunking: Chunking
     design: Design
     device: torch.device
