@@ -64,5 +64,5 @@ def check(
     logger.info(corpus.describe())
     measurements = measure(corpus.read(), len(corpus.measured), settings, runtime)
     study = Study.of(corpus, measurements, settings.seed)
-    decision = decide(study, partial(run_probes, probes, settings, runtime))
+    decision = decide(study, probes, partial(run_probes, settings, runtime))
     return build_report(source, study, decision, settings, runtime)

@@ -11,9 +11,10 @@ SHORT_NON_SPEECH = "short_non_speech"
 # Each completes "12 rows ...".
 IN_WORDS = {
     NO_GROUP: "with no speaker",
-    REPEATED: "repeating a file",
+    REPEATED: "repeating other audio",
     UNREADABLE: "unreadable",
     NO_SPEECH: "with no speech",
     LOUD_NON_SPEECH: "with gaps as loud as the speech",
     SHORT_NON_SPEECH: "with under {seconds:g} s of non-speech",
 }
+SOUND_CURE = "If coughs, breaths or held vowels are the subject, pass --foreground sound."

@@ -25,6 +25,11 @@ class Finding(Record):
     classes: list[str]
     text: str
     next_step: str
+    auc: float
+    measurement: str | None = None
+    band_hz: tuple[float, float] | None = None
+    explained_by: str | None = None
+    retested: bool = True
 
 
 class ClassResult(Record):
@@ -41,8 +46,10 @@ class ProbeResult(Record):
     auc: float | None = None
     ci: tuple[float, float] | None = None
     p_value: float | None = None
+    level: float | None = None
     flagged: bool = False
     strongest_class: str | None = None
+    measurement: str | None = None
     rows: int
     classes: dict[str, ClassResult] = {}
     remark: str = ""

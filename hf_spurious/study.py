@@ -14,7 +14,45 @@ from .reasons import REPEATED, UNLABELLED, UNREADABLE
 from .rows.corpus import Corpus
 from .rows.labelling import Labelling
 from .stats.clusters import infer_clusters
-from .stats.design import Design
+from .stats.design import Design, joined
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows that are evidence, in an order that their names and places cannot change."""
+
+    rows: np.ndarray
+    design: Design
+    reasons: np.ndarray  # for every row, why it is no evidence; or ""
+    class_rows: Counter[str]
+
+    @classmethod
+    def of(
+        cls,
+        labelling: Labelling,
+        reasons: np.ndarray,
+        digests: np.ndarray,
+        profiles: np.ndarray,
+        seed: int,
+    ) -> Self:
+        """Each array has an entry for every row."""
+        labels, reasons = labelling.labels, reasons.copy()
+        rows = np.array(
+            sorted(np.flatnonzero(reasons == ""), key=lambda r: (digests[r], labels[r])), int
+        )
+        named = labelling.groups
+        groups = [named[row] for row in rows] if named else infer_clusters(profiles[rows], seed)
+        # Speakers who share a recording share a fold, and a second copy adds nothing.
+        groups = joined(groups, digests[rows])
+        keys = [(digests[row], labels[row]) for row in rows]
+        is_new = np.array([at == 0 or keys[at] != keys[at - 1] for at in range(len(rows))], bool)
+        reasons[rows[~is_new]] = REPEATED
+        design = Design.of([labels[row] for row in rows[is_new]], groups[is_new])
+        counted = (reason not in (UNLABELLED, REPEATED) for reason in reasons)
+        class_rows = Counter(
+            str(name) for name, counts in zip(labels, counted, strict=True) if counts
+        )
+        return cls(rows[is_new], design, reasons, class_rows)
 
 
 @dataclass(frozen=True)
@@ -22,24 +60,26 @@ class Study:
     corpus: Corpus
     measurements: Measurements  # of `corpus.measured`
     reasons: np.ndarray  # for each row of the corpus, why it is no evidence; or ""
+    rows: np.ndarray  # for each row of the sample, which row of the corpus it is
     sample: Sample
 
     @classmethod
     def of(cls, corpus: Corpus, measurements: Measurements, seed: int) -> Self:
-        problems = measurements["problem"]
+        problems, measured = measurements["problem"], corpus.measured
         if all(problems == UNREADABLE):
-            name, error = corpus.names[corpus.measured[0]], measurements["error"][0]
+            name, error = corpus.names[measured[0]], measurements["error"][0]
             raise InputError(
                 f"No row's audio can be read. The first is {quote(name)}: {error}. "
                 f"Check the files, and that --audio is right (it is {quote(corpus.audio)})."
             )
         reasons = corpus.skipped.copy()
-        reasons[corpus.measured] = problems
-        usable = in_content_order(np.flatnonzero(problems == ""), measurements["digest"])
-        heard = measurements.take(usable)
-        design = design_of(corpus.labelling, corpus.measured[usable], heard.profiles, seed)
-        sample = Sample(design, heard, class_rows(corpus.labelling, reasons))
-        return cls(corpus, measurements, reasons, sample)
+        reasons[measured] = problems
+        place = np.zeros(len(reasons), int)  # in `measurements`; a skipped row's is never read
+        place[measured] = np.arange(len(measured))
+        digests, profiles = measurements["digest"][place], measurements.profiles[place]
+        chosen = Selection.of(corpus.labelling, reasons, digests, profiles, seed)
+        sample = Sample(chosen.design, measurements.take(place[chosen.rows]), chosen.class_rows)
+        return cls(corpus, measurements, chosen.reasons, chosen.rows, sample)
 
     @property
     def unused(self) -> dict[str, Counter[str]]:
@@ -49,19 +89,3 @@ class Study:
             if label is not None and reason:
                 unused[reason][label] += 1
         return dict(unused)
-
-
-def in_content_order(rows: np.ndarray, digests: np.ndarray) -> np.ndarray:
-    """So that neither the order nor the names of the rows can change a result."""
-    return rows[np.argsort(digests[rows], kind="stable")]
-
-
-def design_of(labelling: Labelling, rows: np.ndarray, profiles: np.ndarray, seed: int) -> Design:
-    named = labelling.groups
-    groups = [named[row] for row in rows] if named else infer_clusters(profiles, seed)
-    return Design.of([labelling.labels[row] for row in rows], groups)
-
-
-def class_rows(labelling: Labelling, reasons: np.ndarray) -> Counter[str]:
-    rows = zip(labelling.labels, reasons, strict=True)
-    return Counter(str(label) for label, reason in rows if reason not in (UNLABELLED, REPEATED))

@@ -23,7 +23,7 @@ from .settings import TrainerSettings
 from .sources.objects import read_dataset
 from .sources.source import Source
 from .stats.evidence import Evidence
-from .study import class_rows, design_of, in_content_order
+from .study import Selection
 
 NEEDED_COLUMNS = ("feature_chunks", "feature_info", "speech_detection")
 
@@ -79,17 +79,17 @@ class ChunkTrainer:
         request = Request(label=label, group=group, label_kind=label_kind)
         labelling = label_rows(source, source, request, next(iter(source.embedded_audio), None))
         facts = dataset.select_columns(list(NEEDED_COLUMNS[1:])).with_format("arrow")[:].flatten()
+        _check_freshness(facts)
         chunking = _one_chunking(facts)
 
         reasons = skip_reasons(labelling)
-        is_usable = (reasons == "") & (facts["speech_detection.problem"].to_numpy() == "")
+        reasons = np.where(reasons == "", facts["speech_detection.problem"].to_numpy(), reasons)
         digests = facts["speech_detection.audio_digest"].to_numpy()
-        rows = in_content_order(np.flatnonzero(is_usable), digests)
         profiles = _numbers(facts["feature_info.profile"]).reshape(-1, PROFILE_SIZE)
-        design = design_of(labelling, rows, profiles[rows], self.settings.seed)
+        chosen = Selection.of(labelling, reasons, digests, profiles, self.settings.seed)
+        rows, design, totals = chosen.rows, chosen.design, chosen.class_rows
         frames = RowArrays.collect(_frames(dataset, chunking), NO_FRAMES).take(rows)
 
-        totals = class_rows(labelling, reasons)
         kept = testable_rows(design, frames.count > 0, totals)
         tested = design.take(kept)
         if len(tested.classes) < 2:
@@ -107,7 +107,7 @@ class ChunkTrainer:
         return CrossValidation(
             auc=evidence.tests[strongest].auc,
             ci=evidence.interval(strongest),
-            p_value=evidence.p_value(strongest),
+            p_value=evidence.joint_p_value,
             strongest_class=tested.classes[strongest],
             classes=list(tested.classes),
             class_aucs={
@@ -131,6 +131,14 @@ def _check_columns(dataset: Any) -> None:
             f"The data set has no column {missing[0]!r}. "
             "Add it with: dataset.map(hf_spurious.FeatureChunks(seconds=1), batched=True)"
         )
+
+
+def _check_freshness(facts: Any) -> None:
+    for name in ("settings", "audio_digest"):
+        if facts[f"feature_info.{name}"] != facts[f"speech_detection.{name}"]:
+            raise InputError(
+                "The segments changed after the chunks were cut. Map FeatureChunks again."
+            )
 
 
 def _one_chunking(facts: Any) -> Chunking:

@@ -1,6 +1,7 @@
 """Ways to predict the label from anything but the speech."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 
 from ..errors import InputError
@@ -10,21 +11,41 @@ from ..settings import Settings
 from .outcome import Outcome
 from .sample import Sample
 
-Probe = Callable[[Sample, Settings, Runtime], Outcome]
+
+@dataclass(frozen=True)
+class Role:
+    share: float  # of the 5% of false alarms; 0 gives only notes
+    hears_gaps: bool = False  # so that leaked speech, or levelling, can fool it
+
 
 # Each is a module here with a `probe` function. One that is not run costs no import.
-PROBES = ("cnn", "format")
+PROBES = {
+    "cnn": Role(0.15, hears_gaps=True),
+    "conditions": Role(0.7, hears_gaps=True),
+    "format": Role(0.1),
+    "edges": Role(0.05),
+    "timing": Role(0),
+}
+TABLE_NOTES = ("columns", "splits")  # in `notes/`, since they read the table and not the audio
 
 
 def choose_probes(settings: Settings) -> list[str]:
+    known = [*PROBES, *TABLE_NOTES]
     for name in settings.probes or ():
-        if name not in PROBES:
-            raise InputError(f"There is no probe {quote(name)}. Choose from: {', '.join(PROBES)}.")
-    return [name for name in PROBES if name in (settings.probes or PROBES)]
+        if name not in known:
+            raise InputError(f"There is no probe {quote(name)}. Choose from: {', '.join(known)}.")
+    chosen = [name for name in known if name in (settings.probes or known)]
+    if not any(name in PROBES and PROBES[name].share for name in chosen):
+        raise InputError(
+            "Those probes only write notes, so there can be no verdict. Add conditions."
+        )
+    return chosen
 
 
 def run_probes(
-    names: Sequence[str], settings: Settings, runtime: Runtime, sample: Sample
+    settings: Settings, runtime: Runtime, names: Sequence[str], sample: Sample
 ) -> dict[str, Outcome]:
-    probes: dict[str, Probe] = {name: import_module(f".{name}", __name__).probe for name in names}
+    probes: dict[str, Callable[[Sample, Settings, Runtime], Outcome]] = {
+        name: import_module(f".{name}", __name__).probe for name in names if name in PROBES
+    }
     return {name: probe(sample, settings, runtime) for name, probe in probes.items()}

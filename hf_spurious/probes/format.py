@@ -13,7 +13,7 @@ from ..stats.auc import ranks
 from ..stats.design import Design
 from ..stats.evidence import Evidence
 from ..stats.folds import assign_folds
-from .outcome import Outcome
+from .outcome import Outcome, Test, class_means
 from .sample import Sample, testable_rows
 
 TREES = 16
@@ -33,12 +33,9 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
     if not traits:
         return Outcome(design, remark="every file is stored alike")
     evidence = Evidence(design, _cross_validate(has_trait, design, settings), settings.seed)
-    shares = partial(_shares, has_trait, design)
+    explain = partial(_explain, traits, has_trait, evidence)
     return Outcome(
-        design,
-        evidence,
-        explain=lambda leaking: _explain(traits, *shares(leaking[0]), design, leaking),
-        prevalence_gap=lambda label: float(np.abs(np.subtract(*shares(label))).max()),
+        design, [Test("format", rows, evidence, explain, kind="format", traits=has_trait)]
     )
 
 
@@ -84,18 +81,11 @@ def _cross_validate(has_trait: np.ndarray, design: Design, settings: Settings) -
     return (scores / seeds).round(9)
 
 
-def _shares(has_trait: np.ndarray, design: Design, label: int) -> tuple[np.ndarray, np.ndarray]:
-    """How common each trait is in the class and in the rest. Speakers weigh equally."""
-    inside, outside = (
-        np.average(has_trait[side], axis=0, weights=design.weights[side])
-        for side in (design.labels == label, design.labels != label)
-    )
-    return inside, outside
-
-
 def _explain(
-    traits: list[Trait], inside: np.ndarray, outside: np.ndarray, design: Design, leaking: list[int]
+    traits: list[Trait], has_trait: np.ndarray, evidence: Evidence, leaking: list[int]
 ) -> Finding:
+    design = evidence.design
+    inside, outside = class_means(has_trait, design, leaking[0])
     gaps = np.abs(inside - outside).round(6)
     told: dict[str, str] = {}
     for at in np.lexsort((-inside, -gaps)):
@@ -110,6 +100,7 @@ def _explain(
         probe="format",
         kind="format",
         classes=names,
+        auc=evidence.auc(leaking[0]),
         text=f"Files of {quote(names[0])} differ from {rest} in how they are stored: "
         f"{listing(list(told.values())[:3])}.{also}",
         next_step="Export every class from its originals in one format, and check again. "

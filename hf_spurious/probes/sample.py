@@ -21,6 +21,13 @@ class Sample:
     design: Design
     measurements: Measurements
     class_rows: Mapping[str, int]  # with the rows that never got this far
+    is_blind_to_level: bool = False
+
+    def blind_to_level(self) -> Self:
+        return replace(self, is_blind_to_level=True)
+
+    def far_from_voice(self) -> Self:
+        return replace(self, measurements=self.measurements.far_from_voice())
 
     def by_row(self) -> Self:
         """As if no two rows shared a speaker."""

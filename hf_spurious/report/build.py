@@ -25,12 +25,12 @@ def build_report(
 ) -> Report:
     own_versions = {"hf-spurious": __version__, "python": platform.python_version()}
     return Report(
-        verdict=decision.verdict,
-        reasons=decision.reasons,
-        next_steps=decision.next_steps,
+        verdict=decision.ruling.verdict,
+        reasons=decision.ruling.reasons,
+        next_steps=decision.ruling.next_steps,
         data=_data(source, study, decision),
-        probes=decision.weighing.results,
-        findings=decision.weighing.findings,
+        probes=decision.results,
+        findings=decision.findings,
         notes=decision.notes,
         non_speech=_non_speech(study),
         settings=settings.model_dump(mode="json"),

@@ -77,8 +77,9 @@ def _figures(result: ProbeResult) -> str:
         return result.remark
     p_value = "p < 0.001" if result.p_value < 0.001 else f"p = {result.p_value:.3f}"
     best = f" for {quote(result.strongest_class)}" if len(result.classes) > 2 else ""
+    best += f" from {result.measurement}" if result.measurement else ""
     low, high = result.ci
-    return f"AUC {result.auc:.2f}{best} (95%: {low:.2f} to {high:.2f}), {p_value}"
+    return f"AUC {result.auc:.2f} ({low:.2f} to {high:.2f}){best}, {p_value}"
 
 
 def _what_was_read(data: "Data") -> str:

@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri, ndtri_exp
 
 from .design import Design
 
 # In cross-validation each pair of speakers meets twice, once on each side of a fold. That nearly
 # doubles the variance of the AUC, and neither shuffling nor resampling fixed scores can see it.
-WIDENING = np.sqrt(2)
+WIDENING = float(np.sqrt(2))
 RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
 class AucTest:
     auc: float
-    p_value: float  # one-sided: an AUC under 0.5 is no evidence
+    z: float  # standard deviations over 0.5
     null_spread: float  # the standard deviation of the AUC if the label had no bearing
 
 
@@ -27,48 +27,71 @@ def ranks(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return ((tied.cumsum() - tied / 2) / tied.sum())[level]
 
 
-def auc_test(scores: np.ndarray, design: Design, label: int) -> AucTest:
-    """Do out-of-fold scores rank the class above the rest?
+class Ranking:
+    """One score for each row, ready to be tested against any class.
 
     The AUC is 0.5 plus a weighted sum of the cells' mean ranks, so its variance under
     permutation has a closed form. Cells are permuted within their speaker, and speakers whole.
     """
-    cells = design.cells
-    row_rank = ranks(scores, design.weights)
-    cell_rank = np.bincount(cells.of_row, design.weights * row_rank) / cells.weight
-    is_member = cells.label == label
-    inside, outside = cells.weight[is_member].sum(), cells.weight[~is_member].sum()
-    contrast = cells.weight * np.where(is_member, 1 / inside, -1 / outside)
-    excess = float(contrast @ cell_rank)
 
-    size = np.bincount(cells.group)
-    group_contrast = np.bincount(cells.group, contrast)
-    group_rank = np.bincount(cells.group, cell_rank) / size
-    contrast_squares = np.bincount(cells.group, contrast**2) - group_contrast**2 / size
-    rank_squares = np.bincount(cells.group, (cell_rank - group_rank[cells.group]) ** 2)
-    within = np.sum(contrast_squares * rank_squares / np.maximum(size - 1, 1))
-    variance = max(within, 0) + _variance_between(group_contrast, group_rank)
+    def __init__(self, scores: np.ndarray, design: Design) -> None:
+        self.cells = cells = design.cells
+        row_rank = ranks(scores, design.weights)
+        self.cell_rank = np.bincount(cells.of_row, design.weights * row_rank) / cells.weight
+        self.size = np.bincount(cells.group)
+        self.group_rank = np.bincount(cells.group, self.cell_rank) / self.size
+        squares = np.bincount(cells.group, (self.cell_rank - self.group_rank[cells.group]) ** 2)
+        self.variance_in_group = squares / np.maximum(self.size - 1, 1)
 
-    spread = float(WIDENING * np.sqrt(variance))
-    p_value = float(ndtr(-excess / spread)) if spread > 1e-9 else 1.0
-    return AucTest(float(np.clip(0.5 + excess, 0, 1)), p_value, spread)
+    def test(self, label: int, widening: float = 1) -> AucTest:
+        cells = self.cells
+        is_member = cells.label == label
+        inside, outside = cells.weight[is_member].sum(), cells.weight[~is_member].sum()
+        contrast = cells.weight * np.where(is_member, 1 / inside, -1 / outside)
+        excess = float(np.sum(contrast * self.cell_rank))
+
+        group_contrast = np.bincount(cells.group, contrast)
+        contrast_squares = np.bincount(cells.group, contrast**2) - group_contrast**2 / self.size
+        within = max(np.sum(contrast_squares * self.variance_in_group), 0)
+        spread = float(np.sqrt(within + _variance_between(group_contrast, self.group_rank)))
+
+        z = abs(excess) / spread if spread > 1e-9 else 0.0
+        if z > 2 and self.size.max() == 1:
+            z = min(z, _largest_z(np.sign(excess) * self.cell_rank, is_member))
+        auc = float(np.clip(0.5 + excess, 0, 1))
+        return AucTest(auc, float(np.sign(excess)) * z / widening, spread * widening)
 
 
 def _variance_between(contrast: np.ndarray, rank: np.ndarray) -> float:
-    """Of `contrast @ rank` when speakers swap labels.
+    """Of the contrast of the speakers' ranks, when speakers swap labels.
 
     Shuffling understates it when the smaller class has the noisier scores (from fewer or shorter
     takes), so the sandwich estimate is taken where that is larger.
     """
-    size = contrast @ contrast
+    size = np.sum(contrast**2)
     if len(rank) < 2 or size < 1e-18:
         return 0
-    residual = rank - rank.mean() - contrast * (contrast @ rank) / size
+    residual = rank - rank.mean() - contrast * np.sum(contrast * rank) / size
     return float(max(size * rank.var(ddof=1), np.sum((contrast * residual) ** 2)))
 
 
-def auc_interval(scores: np.ndarray, design: Design, label: int, seed: int) -> tuple[float, float]:
-    """A 95% interval from resampling groups, widened as the p-value is."""
+def _largest_z(rank: np.ndarray, is_member: np.ndarray) -> float:
+    """A bound for small classes with tied scores, where the normal tail is far too thin.
+
+    The exact p-value is at least the chance that each member draws a rank as high as it has.
+    """
+    if is_member.mean() > 0.5:
+        rank, is_member = -rank, ~is_member
+    members = np.sort(-rank[is_member])
+    as_high = np.searchsorted(np.sort(-rank), members + 1e-12)
+    taken = np.arange(len(members))
+    return max(0.0, -float(ndtri_exp(np.log((as_high - taken) / (len(rank) - taken)).sum())))
+
+
+def auc_interval(
+    scores: np.ndarray, design: Design, label: int, seed: int, widening: float = 1
+) -> tuple[float, float]:
+    """A 95% interval from resampling groups."""
     rng = np.random.default_rng(seed)
     level = np.unique(scores, return_inverse=True)[1]
     is_member = design.labels == label
@@ -84,8 +107,12 @@ def auc_interval(scores: np.ndarray, design: Design, label: int, seed: int) -> t
     )
     resampled = [auc(design.weights * times[design.groups]) for times in times_drawn]
     centre = auc(design.weights)
-    low, high = centre + WIDENING * (np.nanquantile(resampled, [0.025, 0.975]) - centre)
+    low, high = centre + widening * (np.nanquantile(resampled, [0.025, 0.975]) - centre)
     # Every resample of a perfect ranking is perfect. It proves no more than n successes in n do.
     cells = len(design.cells.label)
     wilson = cells / (cells + ndtri(0.975) ** 2)
     return float(np.clip(low, 0, wilson)), float(np.clip(high, 1 - wilson, 1))
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))

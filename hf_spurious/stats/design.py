@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,11 @@ def numbered(names: Sequence | np.ndarray) -> np.ndarray:
     """0 for the first name, 1 for the next new one, and so on."""
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+
+
+def joined(groups: Sequence | np.ndarray, links: Sequence | np.ndarray) -> np.ndarray:
+    """The groups, numbered, with those whose rows share a link merged."""
+    groups, links = numbered(groups), numbered(links)
+    size = 2 * len(groups)
+    graph = sparse.coo_array((np.ones(len(groups)), (groups, len(groups) + links)), (size, size))
+    return csgraph.connected_components(graph, directed=False)[1][groups] if size else groups

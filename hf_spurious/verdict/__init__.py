@@ -1,112 +1,118 @@
 """From the probes' outcomes to one verdict, its reasons and the next steps."""
 
-import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..phrasing import listing, quote_all
-from ..probes.outcome import Outcome
-from ..probes.sample import Sample
-from ..results import Note, Verdict
+from ..notes import columns, splits
+from ..notes.reading import inferred_clusters, repeated_audio, uneven_detection
+from ..phrasing import quote
+from ..probes import PROBES
+from ..probes.outcome import LEAST_AUC, Outcome
+from ..probes.sample import ENOUGH_GROUPS
+from ..results import Finding, Note, ProbeResult
 from ..study import Study
-from .coverage import Coverage, uneven_detection
-from .weighing import Weighing, has_enough_data, weigh
-
-Outcomes = Mapping[str, Outcome]
-Ruling = tuple[Verdict, list[str], list[str]]  # with the reasons and the next steps
+from . import rulings
+from .coverage import Coverage
+from .figures import probe_results
+from .guard import Alarm, Fate, RunProbes, retest
+from .weighing import Trial, telling, weigh
 
 
 @dataclass(frozen=True)
 class Decision:
-    verdict: Verdict
-    reasons: list[str]
-    next_steps: list[str]
-    weighing: Weighing
+    ruling: rulings.Ruling
+    outcomes: Mapping[str, Outcome]
+    trials: list[Trial]
+    standing: list[Trial]  # the alarms that passed the guard, strongest first
+    results: dict[str, ProbeResult]
+    findings: list[Finding]
     coverage: Coverage
     notes: list[Note]
 
 
-def decide(study: Study, run_probes: Callable[[Sample], Outcomes]) -> Decision:
-    outcomes = run_probes(study.sample)
-    weighing, coverage = weigh(outcomes), Coverage.of(study, outcomes)
-    has_clusters = study.corpus.labelling.grouping == "cluster"
+def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decision:
+    sample = study.sample
+    outcomes = run_probes(probes, sample)
+    trials = weigh(outcomes)
+    alarms = retest(trials, sample, run_probes)
+    standing = telling([alarm.trial for alarm in alarms if alarm.stands])
+    fates = {id(alarm.trial): alarm.fate for alarm in alarms}
+    table = columns.Table.of(study) if "columns" in probes else None
+    findings = [_finding(trial, fates[id(trial)], standing, table) for trial in standing]
 
-    if weighing.findings:
-        texts = [finding.text for finding in weighing.findings]
-        ruling: Ruling = ("flagged", texts, [finding.next_step for finding in weighing.findings])
-    elif not all(map(has_enough_data, outcomes.values())):
-        ruling = _too_little_data(coverage)
-    elif has_clusters and (by_row := weigh(run_probes(study.sample.by_row()))).findings:
-        ruling = _holds_only_by_row(by_row)
+    flagging = {name: outcome for name, outcome in outcomes.items() if PROBES[name].share}
+    results, coverage = probe_results(flagging, trials, standing), Coverage.of(study, flagging)
+    doubted = max((a for a in alarms if not a.stands), key=lambda a: a.trial.auc, default=None)
+    if findings:
+        ruling = rulings.flagged(findings)
+    elif doubted:
+        ruling = rulings.may_be_the_talker(doubted)
+    elif not all(map(_has_enough_data, flagging.values())):
+        ruling = rulings.too_little_data(coverage)
+    elif coverage.unit == "cluster" and (by_row := _alarm_by_row(study, flagging, run_probes)):
+        ruling = rulings.holds_only_by_row(by_row)
     else:
-        ruling = _no_evidence(weighing, coverage)
+        ruling = rulings.no_evidence(results, coverage, sample.design.group_count)
 
-    notes = [*study.corpus.labelling.notes]
-    if ruling[0] == "flagged" and coverage.untested:
-        notes.append(
-            Note(kind="untested", text=_shortfalls("Not tested", coverage.untested, coverage))
+    notes = [
+        *study.corpus.labelling.notes,
+        *_left_aside(coverage, doubted) * bool(findings),
+        *inferred_clusters(study),
+        *repeated_audio(study),
+        *uneven_detection(study),
+        *(splits.notes(study) if "splits" in probes else []),
+        *(table.notes() if table else []),
+        *_short_of_flagging(trials, standing),
+    ]
+    return Decision(ruling, outcomes, trials, standing, results, findings, coverage, notes)
+
+
+def _finding(
+    trial: Trial, fate: Fate, standing: list[Trial], table: columns.Table | None
+) -> Finding:
+    finding = trial.finding()
+    additions = []
+    if finding.kind == "leading_silence" and len(standing) == 1:
+        additions.append("That may be the talkers' slowness to start.")
+    if fate == Fate.UNCHECKED and trial is standing[0]:
+        additions.append("The gaps are too short to test again further from the speech.")
+    column = table.explaining(trial.test, trial.label) if table else None
+    if column:
+        additions.append(f"The column {quote(column)} accounts for it.")
+    changes = {"explained_by": column, "retested": fate != Fate.UNCHECKED}
+    return finding.model_copy(update=changes | {"text": " ".join([finding.text, *additions])})
+
+
+def _has_enough_data(outcome: Outcome) -> bool:
+    return int((outcome.heard.groups_by_class >= ENOUGH_GROUPS).sum()) >= 2
+
+
+def _alarm_by_row(
+    study: Study, outcomes: Mapping[str, Outcome], run_probes: RunProbes
+) -> Trial | None:
+    trials = weigh(run_probes(list(outcomes), study.sample.by_row()))
+    return max((t for t in trials if t.is_alarm), key=lambda trial: trial.auc, default=None)
+
+
+def _left_aside(coverage: Coverage, doubted: Alarm | None) -> list[Note]:
+    notes = []
+    if coverage.untested:
+        notes.append(Note(kind="untested", text=coverage.describe("Not tested", coverage.untested)))
+    if doubted:
+        notes.append(Note(kind="may_be_the_talker", text=rulings.doubt(doubted)))
+    return notes
+
+
+def _short_of_flagging(trials: list[Trial], standing: list[Trial]) -> list[Note]:
+    remarks = [trial.finding() for trial in trials if trial.leaking and not trial.test.can_flag]
+    notes = [Note(kind=finding.kind, text=finding.text) for finding in remarks]
+    traces = [trial for trial in trials if trial.test.can_flag and trial.is_trace]
+    if traces and not standing:
+        trace = max(traces, key=lambda trial: trial.auc)
+        name = trace.test.evidence.design.classes[trace.label]
+        text = (
+            f"There is a trace of {quote(name)} in {quote(trace.test.name)} (AUC {trace.auc:.2f}): "
+            f"significant, but short of the {LEAST_AUC:.2f} that would flag."
         )
-    notes += [_clusters_note(study)] if has_clusters else []
-    notes += [*uneven_detection(study), *weighing.traces]
-    return Decision(*ruling, weighing, coverage, notes)
-
-
-def _too_little_data(coverage: Coverage) -> Ruling:
-    cures = dict.fromkeys(shortfall.cure for shortfall in coverage.shortfalls.values())
-    reason = _shortfalls("Too little to go on", list(coverage.shortfalls), coverage)
-    return "inconclusive", [reason], list(cures)
-
-
-def _holds_only_by_row(by_row: Weighing) -> Ruling:
-    auc = by_row.results[by_row.findings[0].probe].auc
-    reason = (
-        f"The label can be predicted row by row (AUC {auc:.2f}), but not across clusters of rows "
-        "that sound alike. That may be a confound, or only many takes from each speaker."
-    )
-    step = "Name the speakers with --group or --path-pattern. Do not split these rows at random."
-    return "inconclusive", [reason], [step]
-
-
-def _no_evidence(weighing: Weighing, coverage: Coverage) -> Ruling:
-    cnn = weighing.results.get("cnn")
-    if cnn:
-        reach = max(
-            r.detectable_auc for n, r in cnn.classes.items() if n not in coverage.shortfalls
-        )
-        escaped = (
-            f"a confound with an AUC under {reach:.2f}" if reach < 1 else "even a strong confound"
-        )
-        reasons = [
-            f"No probe predicts the label well enough to flag. At this size, {escaped} could have "
-            "escaped, as could anything that occurs only during speech."
-        ]
-        step = "Keep each speaker within one split. More speakers would sharpen this check."
-    else:
-        reasons = [f"Only {listing(weighing.results)} ran, so the non-speech itself went unheard."]
-        step = "Run the check again without --probes."
-    if coverage.shortfalls:
-        reasons.append(_shortfalls("This says nothing of", list(coverage.shortfalls), coverage))
-    return "no_evidence", reasons, [step]
-
-
-def _shortfalls(lead: str, names: list[str], coverage: Coverage) -> str:
-    by_text: dict[str, list[str]] = {}
-    for name in names:
-        by_text.setdefault(coverage.shortfalls[name].text, []).append(name)
-    parts = [f"{quote_all(alike, 3)} ({text})" for text, alike in list(by_text.items())[:3]]
-    more = sum(map(len, list(by_text.values())[3:]))
-    return f"{lead}: {'; '.join(parts)}{f'; and {more:,} more' if more else ''}."
-
-
-def _clusters_note(study: Study) -> Note:
-    pattern = study.corpus.proposed_pattern()
-    cure = (
-        f"The paths seem to name them: try --path-pattern {shlex.quote(pattern)}"
-        if pattern
-        else "Name them with --group or --path-pattern for a surer verdict."
-    )
-    text = (
-        f"No speakers are named, so {study.sample.design.group_count} clusters of rows that sound "
-        f"alike stand in. {cure}"
-    )
-    return Note(kind="inferred_clusters", text=text)
+        notes.append(Note(kind="trace", text=text))
+    return notes

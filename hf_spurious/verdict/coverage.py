@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from ..phrasing import count, quote
+from ..phrasing import count, quote_all
 from ..probes.outcome import Outcome
 from ..probes.sample import ENOUGH_GROUPS
 from ..reasons import (
@@ -15,13 +15,12 @@ from ..reasons import (
     NO_SPEECH,
     REPEATED,
     SHORT_NON_SPEECH,
+    SOUND_CURE,
     UNREADABLE,
 )
-from ..results import Note
+from ..settings import SHORTEST_CHUNK_SECONDS
 from ..study import Study
 
-UNEVEN_SHARE, UNEVEN_ROWS = 0.2, 3
-SOUND_CURE = "If coughs, breaths or held vowels are the subject, pass --foreground sound."
 CURES = {
     UNREADABLE: "Repair or replace the files that cannot be read.",
     NO_GROUP: "Fill in the missing speakers.",
@@ -45,6 +44,7 @@ class Coverage:
     chunk_seconds: float | None
     shortfalls: dict[str, Shortfall]
     untested: list[str]
+    unit: str  # what a group is
 
     @classmethod
     def of(cls, study: Study, outcomes: Mapping[str, Outcome]) -> Self:
@@ -52,7 +52,7 @@ class Coverage:
         for outcome in outcomes.values():
             unused |= {reason: rows for reason, rows in outcome.unused.items() if rows}
             seconds = seconds or outcome.chunk_seconds
-        narrowest = min((outcome.tested for outcome in outcomes.values()), key=len)
+        narrowest = min((outcome.heard for outcome in outcomes.values()), key=len)
         groups = dict(zip(narrowest.classes, narrowest.groups_by_class, strict=True))
         design = study.sample.design
         all_groups = dict(zip(design.classes, design.groups_by_class, strict=True))
@@ -63,7 +63,16 @@ class Coverage:
             for name, rows in sorted(study.sample.class_rows.items())
             if groups.get(name, 0) < ENOUGH_GROUPS
         }
-        return cls(unused, seconds, shortfalls, [name for name in shortfalls if name not in groups])
+        untested = [name for name in shortfalls if name not in groups]
+        return cls(unused, seconds, shortfalls, untested, unit)
+
+    def describe(self, lead: str, names: list[str]) -> str:
+        by_text: dict[str, list[str]] = {}
+        for name in names:
+            by_text.setdefault(self.shortfalls[name].text, []).append(name)
+        parts = [f"{quote_all(alike, 3)} ({text})" for text, alike in list(by_text.items())[:3]]
+        more = sum(map(len, list(by_text.values())[3:]))
+        return f"{lead}: {'; '.join(parts)}{f'; and {more:,} more' if more else ''}."
 
 
 def _lost_rows(
@@ -73,7 +82,7 @@ def _lost_rows(
     if lost.total() <= rows / 2:
         return None
     [(reason, most)] = lost.most_common(1)
-    state = IN_WORDS[reason].format(seconds=seconds)
+    state = IN_WORDS[reason].format(seconds=seconds or SHORTEST_CHUNK_SECONDS)
     return Shortfall(f"{most:,} of {count(rows, 'row')} {state}", CURES[reason])
 
 
@@ -81,22 +90,7 @@ def _few_groups(groups: int, unit: str) -> Shortfall:
     cure = (
         "Name the speakers with --group or --path-pattern, or add recordings."
         if unit == "cluster"
-        else f"Each of two classes needs {ENOUGH_GROUPS} {unit}s or more: add some, or merge "
-        "rare classes."
+        else f"Each of two classes needs {ENOUGH_GROUPS} {unit}s or more: add at least "
+        f"{ENOUGH_GROUPS - groups} to a class of {groups}, or merge rare classes."
     )
     return Shortfall(f"only {count(groups, unit)}", cure)
-
-
-def uneven_detection(study: Study) -> list[Note]:
-    """A detector that fails on one class leaves a biased sample of that class."""
-    unused, rows = study.unused, study.sample.class_rows
-    failed = unused.get(NO_SPEECH, Counter()) + unused.get(LOUD_NON_SPEECH, Counter())
-    share = {name: failed[name] / total for name, total in sorted(rows.items())}
-    worst, best = max(share, key=share.__getitem__), min(share, key=share.__getitem__)
-    if share[worst] - share[best] < UNEVEN_SHARE or failed[worst] < UNEVEN_ROWS:
-        return []
-    text = (
-        f"The detector found no clear speech in {share[worst]:.0%} of {quote(worst)} and "
-        f"{share[best]:.0%} of {quote(best)}; such rows are no evidence. {SOUND_CURE}"
-    )
-    return [Note(kind="uneven_detection", text=text)]

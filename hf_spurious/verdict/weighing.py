@@ -1,77 +1,108 @@
-"""One test over all probes and classes."""
+"""One test over all probes, measurements and classes: a weighted Bonferroni correction."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ..phrasing import quote
-from ..probes.outcome import Outcome
-from ..probes.sample import ENOUGH_GROUPS
-from ..results import ClassResult, Finding, Note, ProbeResult
+from ..probes import PROBES
+from ..probes.outcome import Outcome, Test
+from ..results import Finding
 
 FALSE_ALARM_RATE = 0.05
-LEAST_AUC, LEAST_PREVALENCE_GAP = 0.60, 0.10
+# A finding of one kind often brings findings of later kinds with it, so it is named ahead of them.
+SPECIFIC_FIRST = [
+    "format",
+    "digital_silence",
+    "bandwidth",
+    "bit_depth",
+    "hum",
+    "tone",
+    "transients",
+    "dc_offset",
+    "leading_silence",
+    "trailing_silence",
+    "noise_level",
+    "spectral_shape",
+    "gain_control",
+    "texture",
+]
+AS_STRONG = 0.1  # AUC
 
 
 @dataclass(frozen=True)
-class Weighing:
-    results: dict[str, ProbeResult]
-    findings: list[Finding]  # strongest first
-    traces: list[Note]
+class Trial:
+    """A test, at its part of the false-alarm rate."""
+
+    probe: str
+    test: Test
+    part: float  # of its probe's level
+    level: float
+    leaking: list[int] = field(init=False)
+
+    def __post_init__(self) -> None:
+        leaking = self.test.evidence.leaking(self.level, self.test.matters)
+        object.__setattr__(self, "leaking", leaking)
+
+    @property
+    def label(self) -> int:
+        return (self.leaking or self.test.evidence.strongest_first)[0]
+
+    @property
+    def classes(self) -> list[str]:
+        return [self.test.evidence.design.classes[label] for label in self.leaking]
+
+    @property
+    def auc(self) -> float:
+        return self.test.evidence.auc(self.label)
+
+    @property
+    def p_value(self) -> float:
+        """Corrected within its probe."""
+        return min(1.0, self.test.evidence.joint_p_value / self.part)
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.test.can_flag and bool(self.leaking)
+
+    @property
+    def is_trace(self) -> bool:
+        is_significant = self.test.evidence.joint_p_value <= self.level
+        return is_significant and not self.leaking and self.test.is_beyond_error(self.label)
+
+    def finding(self) -> Finding:
+        return self.test.explain(self.leaking)
 
 
-def weigh(outcomes: Mapping[str, Outcome]) -> Weighing:
-    """The probes that had something to test share the 5% equally."""
-    tests = sum(outcome.evidence is not None for outcome in outcomes.values())
-    level = FALSE_ALARM_RATE / max(tests, 1)
-    results, findings, traces = {}, [], []
-    for name, outcome in outcomes.items():
-        leaking = _leaking(outcome, level)
-        result = results[name] = _result(outcome, leaking, level)
-        if leaking and outcome.explain:
-            findings.append((result.auc or 0, outcome.explain(leaking)))
-        elif result.p_value is not None and result.p_value <= level:
-            text = (
-                f"The {name} probe finds a trace of {quote(result.strongest_class)} (AUC "
-                f"{result.auc:.2f}): significant, but under the {LEAST_AUC:.2f} that would flag."
-            )
-            traces.append(Note(kind="trace", text=text))
-    findings.sort(key=lambda entry: -entry[0])
-    return Weighing(results, [finding for _, finding in findings], traces)
-
-
-def has_enough_data(outcome: Outcome) -> bool:
-    return int((outcome.tested.groups_by_class >= ENOUGH_GROUPS).sum()) >= 2
-
-
-def _leaking(outcome: Outcome, level: float) -> list[int]:
-    def matters(label: int, auc: float) -> bool:
-        return auc >= LEAST_AUC or outcome.prevalence_gap(label) >= LEAST_PREVALENCE_GAP
-
-    return outcome.evidence.leaking(level, matters) if outcome.evidence else []
-
-
-def _result(outcome: Outcome, leaking: list[int], level: float) -> ProbeResult:
-    evidence, design = outcome.evidence, outcome.tested
-    if evidence is None:
-        return ProbeResult(rows=len(design), remark=outcome.remark)
-    strongest = (leaking or evidence.strongest_first)[0]
-    detectable, groups = evidence.detectable_auc(level), design.groups_by_class
-    classes = {
-        name: ClassResult(
-            groups=groups[label],
-            auc=evidence.tests[label].auc,
-            p_value=evidence.p_value(label),
-            flagged=label in leaking,
-            detectable_auc=detectable[label],
-        )
-        for label, name in enumerate(design.classes)
+def weigh(outcomes: Mapping[str, Outcome]) -> list[Trial]:
+    """Probes that had nothing to test give their share up to the others."""
+    shares = {
+        name: PROBES[name].share
+        for name, outcome in outcomes.items()
+        if any(test.can_flag for test in outcome.tests)
     }
-    return ProbeResult(
-        auc=evidence.tests[strongest].auc,
-        ci=evidence.interval(strongest),
-        p_value=evidence.p_value(strongest),
-        flagged=bool(leaking),
-        strongest_class=design.classes[strongest],
-        rows=len(design),
-        classes=classes,
-    )
+    trials = []
+    for name, outcome in outcomes.items():
+        for test in outcome.tests:
+            part = test.share / sum(t.share for t in outcome.tests if t.can_flag == test.can_flag)
+            of_probe = shares[name] / sum(shares.values()) if test.can_flag else 1
+            trials.append(Trial(name, test, part, FALSE_ALARM_RATE * of_probe * part))
+    return trials
+
+
+def telling(trials: list[Trial]) -> list[Trial]:
+    """Strongest first, a specific kind ahead of a general one, and each kind once for a class."""
+    left, told = sorted(trials, key=lambda trial: -trial.auc), []
+    named: set[tuple[str, str]] = set()
+    while left:
+        rivals = [trial for trial in left if trial.auc >= left[0].auc - AS_STRONG]
+        best = min(rivals, key=lambda trial: (_generality(trial), round(trial.p_value, 9)))
+        left = [trial for trial in left if trial is not best]
+        claims = {(best.test.kind, name) for name in best.classes}
+        if not claims <= named:
+            told.append(best)
+            named |= claims
+    return told
+
+
+def _generality(trial: Trial) -> int:
+    kind = trial.test.kind
+    return SPECIFIC_FIRST.index(kind) if kind in SPECIFIC_FIRST else len(SPECIFIC_FIRST)

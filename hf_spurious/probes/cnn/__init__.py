@@ -14,7 +14,7 @@ from ...runtime import Runtime
 from ...settings import SHORTEST_CHUNK_SECONDS, Settings
 from ...stats.design import Design
 from ...stats.evidence import Evidence
-from ..outcome import Outcome
+from ..outcome import Outcome, Test
 from ..sample import ENOUGH_GROUPS, Sample, rows_by_class, testable_rows
 from .crossval import cross_validate
 
@@ -36,10 +36,11 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
     if len(tested.classes) < 2:
         remark = "not run: no two classes have enough non-speech from enough speakers"
         return Outcome(tested, remark=remark, unused=unused, chunk_seconds=chunking.seconds)
-    scores = cross_validate(frames.take(rows), chunking, tested, settings, runtime)
+    is_blind = sample.is_blind_to_level
+    scores = cross_validate(frames.take(rows), chunking, tested, settings, runtime, is_blind)
     evidence = Evidence(tested, scores, settings.seed)
-    explain = partial(_explain, evidence)
-    return Outcome(tested, evidence, explain, unused=unused, chunk_seconds=chunking.seconds)
+    test = Test("cnn", rows, evidence, partial(_explain, evidence), kind="non_speech")
+    return Outcome(tested, [test], unused=unused, chunk_seconds=chunking.seconds)
 
 
 def longest_chunking(frames: RowArrays, design: Design, class_rows: Mapping[str, int]) -> Chunking:
@@ -63,8 +64,8 @@ def longest_chunking(frames: RowArrays, design: Design, class_rows: Mapping[str,
 
 def _explain(evidence: Evidence, leaking: list[int]) -> Finding:
     names = [evidence.design.classes[label] for label in leaking]
-    auc = evidence.tests[leaking[0]].auc
-    if evidence.comparisons == 1:
+    auc = evidence.auc(leaking[0])
+    if evidence.is_pair:
         told = f"{quote(names[0])} from {quote(names[1])} (AUC {auc:.2f}"
     else:
         told = f"{quote_all(names)} from the other classes (AUC {'up to ' * (len(names) > 1)}"
@@ -73,8 +74,8 @@ def _explain(evidence: Evidence, leaking: list[int]) -> Finding:
         probe="cnn",
         kind="non_speech",
         classes=names,
-        text=f"From the non-speech alone, a model tells {told}; chance is 0.50). "
-        "The classes differ in room, microphone or processing.",
+        text=f"From the non-speech alone, a model tells {told}; chance is 0.50).",
+        auc=auc,
         next_step="Find out how each class was recorded. Keep or collect recordings in which "
         "every class shares each set-up; until then, distrust scores on this data.",
     )

@@ -45,9 +45,10 @@ def cross_validate(
     design: Design,
     settings: TrainerSettings,
     runtime: Runtime,
+    is_blind_to_level: bool = False,
 ) -> np.ndarray:
     """(rows, classes) probabilities from models that never saw the row's group, over all seeds."""
-    chunks = Chunks(frames, chunking, design, torch.device(runtime.device))
+    chunks = Chunks(frames, chunking, design, torch.device(runtime.device), is_blind_to_level)
     fits = plan_fits(design, settings)
     size = FITS_IN_STEP_ON_CPU if chunks.device.type == "cpu" else FITS_IN_STEP_ON_GPU
     blocks = [fits[start : start + size] for start in range(0, len(fits), size)]

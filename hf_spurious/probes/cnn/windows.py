@@ -23,6 +23,7 @@ class Chunks:
     chunking: Chunking
     design: Design
     device: torch.device
+    is_blind_to_level: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def checkpoint(self) -> None:
@@ -52,7 +53,10 @@ class Chunks:
     def windows(self, starts: np.ndarray) -> Tensor:
         """The window that begins at each frame, along a new last axis."""
         frames = self.tensor((starts[..., None] + np.arange(KERNEL)).ravel())
-        return self._values.index_select(0, frames).view(*starts.shape, WINDOW_SIZE)
+        values = self._values.index_select(0, frames)
+        if self.is_blind_to_level:
+            values[:, 0] = 0  # a change of gain moves the first coefficient alone
+        return values.view(*starts.shape, WINDOW_SIZE)
 
 
 class Sampler:

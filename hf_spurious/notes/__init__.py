@@ -1,0 +1,1 @@
+"""What a reader should know, and what does not change the verdict."""
