@@ -75,6 +75,22 @@ def test_a_truncated_file_is_unreadable(kind):
         decode(data[: len(data) // 2])
 
 
+@pytest.mark.parametrize("format", ["RF64", "W64", "AU", "CAF"])
+def test_rarer_containers_state_their_size_too(format):
+    data = wav(SPEECH, format=format)
+    assert len(samples_of(data)) == len(SPEECH)
+    with pytest.raises(UnreadableAudioError, match="truncated"):
+        decode(data[: len(data) // 2])
+
+
+@pytest.mark.parametrize("format", ["w64", "au", "caf"])
+def test_rarer_containers_from_a_pipe_are_not_truncated(format):
+    data = bytearray(wav(SPEECH, format=format.upper()))
+    at, width = {"w64": (16, 8), "au": (8, 4), "caf": (data.find(b"data") + 4, 8)}[format]
+    data[at : at + width] = b"\xff" * width
+    assert len(samples_of(bytes(data))) == len(SPEECH)
+
+
 def test_a_wav_from_a_pipe_is_not_truncated():
     data = bytearray(wav(SPEECH))
     data[4:8] = data[40:44] = b"\xff" * 4

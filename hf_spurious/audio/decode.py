@@ -11,7 +11,7 @@ import soxr
 from av.container import InputContainer
 
 from ..errors import UnreadableAudioError
-from .header import Header, promised_seconds, promised_wav_bytes, read_header
+from .header import Header, promised_bytes, promised_seconds, read_header
 from .signal import BLOCK, RATE, Signal
 from .stored import StoredAudio, Waveform
 
@@ -60,7 +60,7 @@ def _from_file(file: BinaryIO) -> tuple[Header, Signal]:
     size = file.seek(0, io.SEEK_END)
     if not size:
         raise UnreadableAudioError("the file is empty")
-    wav_bytes = promised_wav_bytes(file)
+    whole_size = promised_bytes(file)
     file.seek(0)
     with av.open(file, "r", options=FFMPEG_OPTIONS, metadata_errors="replace") as container:
         if not container.streams.audio or container.streams.audio[0].codec_context is None:
@@ -70,7 +70,7 @@ def _from_file(file: BinaryIO) -> tuple[Header, Signal]:
         _refuse_if_too_long((container.duration or 0) / av.time_base)
         signal = _to_signal(_mono_blocks(container))
     seconds = signal.length / RATE
-    promised = max(promised, seconds * wav_bytes / size)
+    promised = max(promised, seconds * whole_size / size)
     if seconds < promised - SLACK_SECONDS:
         with signal:
             raise UnreadableAudioError(f"truncated: {seconds:.1f} s of {promised:.1f} s are there")

@@ -1,5 +1,7 @@
 """What a file says about itself."""
 
+import io
+import struct
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -8,7 +10,7 @@ from av.container import InputContainer
 
 # Other containers only estimate their duration from the bit rate.
 STATES_ITS_DURATION = {"aiff", "flac", "matroska", "mov", "nistsphere"}
-UNKNOWN_RIFF_SIZE = 0x7FFF0000  # a WAV written to a pipe claims this many bytes or more
+UNKNOWN_SIZE = 0x7FFF0000  # a WAV or AU file written to a pipe claims this many bytes or more
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,35 @@ def promised_seconds(container: InputContainer) -> float:
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
-def promised_wav_bytes(file: BinaryIO) -> int:
-    """The size that a WAV file states, or 0. FFmpeg hides it when the file is cut short."""
+def promised_bytes(file: BinaryIO) -> int:
+    """The size that the file states, or 0. FFmpeg hides it when the file is cut short."""
     file.seek(0)
-    start = file.read(8)
-    size = int.from_bytes(start[4:], "little")
-    return size + 8 if start.startswith(b"RIFF") and size < UNKNOWN_RIFF_SIZE else 0
+    start = file.read(28)
+    match start[:4]:
+        case b"RIFF" if (size := int.from_bytes(start[4:8], "little")) < UNKNOWN_SIZE:
+            return size + 8
+        case b".snd" if (size := int.from_bytes(start[8:12])) < UNKNOWN_SIZE:  # AU
+            return size + int.from_bytes(start[4:8])
+        case b"RF64":
+            return int.from_bytes(start[20:28], "little", signed=True) + 8
+        case b"riff" if (size := int.from_bytes(start[16:24], "little")) < 2**62:  # W64
+            return size
+        case b"caff":
+            return _end_of_caf_data(file)
+    return 0
+
+
+def _end_of_caf_data(file: BinaryIO) -> int:
+    end, size = 8, file.seek(0, io.SEEK_END)
+    while end + 12 <= size:
+        file.seek(end)
+        name, length = struct.unpack(">4sq", file.read(12))
+        if length < 0:  # written to a pipe
+            break
+        end += 12 + length
+        if name == b"data":
+            return end
+    return 0
 
 
 def _container_name(container: InputContainer) -> str:
