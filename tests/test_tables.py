@@ -1,5 +1,7 @@
 """Tables as people save them."""
 
+import re
+
 import pytest
 from corpora import read
 
@@ -12,6 +14,12 @@ clips/c.wav,None,José
 clips/d.wav,NA,José
 clips/e.wav,AD,7
 """
+
+
+def with_text(cell, separator):
+    """CLEAN with one more column, blank but for its fourth row."""
+    lines = zip(CLEAN.splitlines(), ["text", "", "", "", cell, ""], strict=True)
+    return "".join(separator.join([*line.split(","), text]) + "\n" for line, text in lines)
 
 
 def reading(folder, content, name="metadata.csv"):
@@ -46,6 +54,12 @@ def reading(folder, content, name="metadata.csv"):
         pytest.param("Memory study\n" + CLEAN, id="title"),
         pytest.param("Study, wave 2, site B, final\n,,\n" + CLEAN, id="title-with-commas"),
         pytest.param("Study, wave 2;;\n" + CLEAN.replace(",", ";"), id="title-and-semicolons"),
+        pytest.param(CLEAN.replace("\n", ",\n").replace("r,\n", "r\n"), id="rows-end-in-a-comma"),
+        pytest.param(re.sub("[^,\n]+", r'"\g<0>"', CLEAN).replace(",", "\t"), id="quoted-tabs"),
+        pytest.param(with_text('"Hello, he said', "\t"), id="tabs-and-a-lone-quote"),
+        pytest.param(with_text('"two\nlines"', "\t"), id="tabs-and-a-cell-of-two-lines"),
+        pytest.param(CLEAN.replace("clips/", ""), id="bare-names"),
+        pytest.param(CLEAN.replace("clips/", "C:\\Users\\me\\clips\\"), id="another-disk"),
         pytest.param(CLEAN + "file_name,label,speaker\n", id="repeated-header"),
     ],
 )
@@ -67,6 +81,9 @@ def test_a_table_reads_as_the_clean_one(content, tmp_path):
         (CLEAN.replace("speaker", "Label"), "two columns named 'label'"),
         (CLEAN.replace("AD,07", "AD, mild,07"), "Line 3 .* has 4 cells"),
         (CLEAN.replace("AD,07", '"AD,07'), "line 3 .* is never closed"),
+        (with_text("", ",").replace("AD,07", "AD, mild,07"), "Line 3 .* has 5 cells"),
+        (with_text('"Hello', ","), "line 5 .* is never closed"),
+        (CLEAN.replace("clips/", "old/"), "'old/a.wav', which is not in .* has 'clips/a.wav'"),
         (CLEAN + "clips/a.wav,NA,1\n", "'clips/a.wav' is labelled both 'AD' and 'NA'"),
     ],
 )
@@ -78,6 +95,13 @@ def test_an_ambiguous_table_names_the_cause(content, message, tmp_path):
 def test_a_broken_json_line_is_named(tmp_path):
     with pytest.raises(hs.InputError, match="Line 2 of"):
         reading(tmp_path, '{"file_name": "a.wav"}\n{"file_name": \n', "metadata.jsonl")
+
+
+def test_a_bare_name_that_fits_two_files_is_refused(tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "a.wav").touch()
+    with pytest.raises(hs.InputError, match=r"has 'clips/a\.wav' and 'more/a\.wav'"):
+        reading(tmp_path, CLEAN.replace("clips/", ""))
 
 
 def test_a_repeated_row_counts_once(tmp_path):

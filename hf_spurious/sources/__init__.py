@@ -8,10 +8,8 @@ from typing import Any
 from ..errors import InputError
 from ..phrasing import quote
 from ..runtime import Runtime
-from .folders import read_file, read_folder
+from .folders import is_saved, read_file, read_folder
 from .source import Source
-
-SAVED_TO_DISK = [("dataset_dict.json",), ("dataset_info.json", "state.json")]
 
 
 def open_source(source: Any, runtime: Runtime) -> Source:
@@ -23,12 +21,14 @@ def open_source(source: Any, runtime: Runtime) -> Source:
     path = Path(os.path.normpath(Path(source).expanduser().absolute()))
     if not path.exists():
         raise InputError(f"There is no file or folder {quote(source)}. {_cure(str(source))}")
-    if any(all((path / name).exists() for name in names) for names in SAVED_TO_DISK):
+    if is_saved(path) or (path / "dataset_dict.json").exists():
         from .objects import read_saved
 
         return Source(read_saved(path, runtime))
     try:
-        return read_folder(path) if path.is_dir() else Source([read_file(path)], path.parent)
+        return (
+            read_folder(path, runtime) if path.is_dir() else Source([read_file(path)], path.parent)
+        )
     except PermissionError as error:
         raise InputError(f"Cannot read {quote(error.filename)}. Make it readable.") from error
 

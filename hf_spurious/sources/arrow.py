@@ -43,7 +43,8 @@ def arrow_shard(
 
     text = pa.concat_tables(parts) if parts else pa.table({})
     categorical = [name for name in simple if features.get(name, {}).get("_type") == "ClassLabel"]
-    return Shard(text, folder, split, tuple(audio), tuple(bulky), tuple(categorical), read)
+    nested = tuple(name for name in bulky if name not in audio)
+    return Shard(text, folder, split, tuple(audio), tuple(bulky), tuple(categorical), read, nested)
 
 
 def _declared_features(schema: pa.Schema) -> dict[str, dict[str, Any]]:

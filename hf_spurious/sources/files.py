@@ -1,12 +1,13 @@
 """Finding audio files on disk."""
 
 import os
+import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..errors import InputError
-from ..phrasing import quote
+from ..phrasing import quote, quote_all
 
 AUDIO_SUFFIXES = tuple(
     f".{suffix}"
@@ -87,6 +88,38 @@ class Locator:
             names = sorted(entry.name for entry in folder.iterdir()) if is_listable else []
             self._listings[str(folder)] = {_folded(found): found for found in names}
         return self._listings[str(folder)].get(_folded(name), name)
+
+
+def find_moved(names: Iterable[str], folder: Path, files: Iterable[Path]) -> dict[str, str]:
+    """Where the files below `folder` are, for a table with bare names or another disk's paths.
+
+    A name fits a file if one path is the end of the other.
+    """
+    paths = [file.relative_to(folder).as_posix() for file in files if file.is_relative_to(folder)]
+    whole = {_folded(path): path for path in paths}
+    ending_in: dict[str, list[str]] = {}
+    for path in paths:
+        for ending in _endings(path):
+            ending_in.setdefault(ending, []).append(path)
+
+    moved = {}
+    for name in names:
+        endings = _endings(name)
+        fitting = ending_in.get(endings[0]) or [whole[end] for end in endings if end in whole][:1]
+        if len(fitting) == 1:
+            moved[name] = fitting[0]
+        elif namesakes := fitting or ending_in.get(endings[-1]):
+            raise InputError(
+                f"The table names {quote(name)}, which is not in {quote(folder)}. That folder "
+                f"has {quote_all(namesakes, 3)}. Give each path from that folder."
+            )
+    return moved
+
+
+def _endings(path: str) -> list[str]:
+    """`a/b.wav` and `b.wav`, for `A/b.wav`."""
+    parts = _folded(posixpath.normpath(path)).split("/")
+    return ["/".join(parts[at:]) for at in range(len(parts))]
 
 
 def _folded(name: str) -> str:

@@ -16,7 +16,7 @@ from ..column_names import AUDIO_NAMES, DETECTION_COLUMNS, name_key
 from ..errors import InputError
 from ..runtime import Runtime
 from .arrow import arrow_shard
-from .shard import Shard, refuse_if_too_many, text_table
+from .shard import Shard, records_shard, refuse_if_too_many
 
 
 def read_object(source: Any, runtime: Runtime, split: str | None = None) -> list[Shard]:
@@ -33,13 +33,13 @@ def read_object(source: Any, runtime: Runtime, split: str | None = None) -> list
     )
 
 
-def read_saved(folder: Path, runtime: Runtime) -> list[Shard]:
+def read_saved(folder: Path, runtime: Runtime, split: str | None = None) -> list[Shard]:
     """A folder from `save_to_disk`."""
     try:
         saved = datasets.load_from_disk(str(folder))
     except (OSError, ValueError) as error:
         raise InputError(f"The saved data set is incomplete ({error}). Save it again.") from error
-    return [replace(shard, folder=folder) for shard in read_object(saved, runtime)]
+    return [replace(shard, folder=folder) for shard in read_object(saved, runtime, split)]
 
 
 def read_dataset(dataset: datasets.Dataset, split: str | None = None) -> Shard:
@@ -77,6 +77,7 @@ def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: R
         for row in (stream.decode(False) if features else stream).with_format(None):
             record, bulky = {}, {}
             for name, value in row.items():
+                value = value.item() if getattr(value, "ndim", None) == 0 else value  # NumPy's
                 if _is_audio(name, value, features.get(name)):
                     audio[name], bulky[name] = None, stored_audio(value)
                     record[name] = value.get("path") if isinstance(value, Mapping) else None
@@ -86,6 +87,8 @@ def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: R
                     record[name] = value
                 elif name in DETECTION_COLUMNS:
                     bulky[name] = value
+                else:
+                    record[name] = []  # marks the column as nested, and keeps none of its bulk
             payload |= dict.fromkeys(bulky)
             pickle.dump(bulky, spool)
             records.append(record)
@@ -99,8 +102,15 @@ def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: R
             yield {name: bulky.get(name) for name in columns}
 
     weakref.finalize(read, spool.close)
-    text = text_table(records)
-    return Shard(text, Path.cwd(), split, tuple(audio), tuple(payload), tuple(labels), read)
+    return records_shard(
+        records,
+        Path.cwd(),
+        split=split,
+        embedded_audio=tuple(audio),
+        payload=tuple(payload),
+        categorical=tuple(labels),
+        read=read,
+    )
 
 
 def _is_audio(name: str, value: Any, feature: Any) -> bool:

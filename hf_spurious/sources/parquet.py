@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from ..errors import InputError
 from ..phrasing import quote
 from .arrow import arrow_shard
-from .shard import Shard, refuse_if_too_many
+from .shard import Shard, refuse_if_repeated, refuse_if_too_many
 
 BATCH_BYTES, BUFFER_BYTES = 16 * 2**20, 2**20
 
@@ -19,6 +19,7 @@ BATCH_BYTES, BUFFER_BYTES = 16 * 2**20, 2**20
 def read_parquet(path: Path, split: str | None = None) -> Shard:
     with _opened(path) as file:
         schema, metadata = file.schema_arrow, file.metadata
+    refuse_if_repeated(schema.names, path)
     refuse_if_too_many(metadata.num_rows)
     row_bytes = path.stat().st_size // max(metadata.num_rows, 1)
     audio_rows = min(max(BATCH_BYTES // max(row_bytes, 1), 1), 256)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import InputError
+from ..phrasing import quote
 
 MAX_ROWS = 2_000_000
 SPLIT_NAME = re.compile(
@@ -32,6 +34,7 @@ class Shard:
     payload: tuple[str, ...] = ()  # columns that `read` can give: audio, and lists
     categorical: tuple[str, ...] = ()  # declared as classes, even if they look like numbers
     read: PayloadReader = field(default=lambda _: iter(()))
+    nested: tuple[str, ...] = ()  # columns left out of `text`, as they hold lists or the like
 
 
 def as_text(value: Any) -> str | None:
@@ -43,17 +46,16 @@ def as_text(value: Any) -> str | None:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def text_table(records: Sequence[Mapping[str, Any]]) -> pa.Table:
-    """The records' plain values. They need not all have the same keys."""
-    names = dict.fromkeys(name for record in records for name in record)
-    columns = {name: [record.get(name) for record in records] for name in names}
-    return pa.table(
-        {
-            name: pa.array([_encodable(as_text(value)) for value in values], pa.string())
-            for name, values in columns.items()
-            if not any(isinstance(value, Mapping | list | bytes) for value in values)
-        }
-    )
+def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: Any) -> Shard:
+    """The records need not all have the same keys."""
+    text, nested = {}, []
+    for name in dict.fromkeys(name for record in records for name in record):
+        values = [record.get(name) for record in records]
+        if any(isinstance(value, Mapping | list | bytes) for value in values):
+            nested.append(name)
+        else:
+            text[name] = pa.array([_encodable(as_text(value)) for value in values], pa.string())
+    return Shard(pa.table(text), folder, nested=tuple(nested), **fields)
 
 
 def _encodable(text: str | None) -> str | None:
@@ -65,6 +67,11 @@ def split_in_name(path: Path) -> str | None:
     """`train`, for `train-00000-of-00002.parquet` or `train/0000.tar`."""
     words = [*path.parent.parts, *re.split(r"[-_. ]", path.name)]
     return next((word for word in words if SPLIT_NAME.fullmatch(word)), None)
+
+
+def refuse_if_repeated(names: Sequence[str], path: Path) -> None:
+    if repeated := [name for name, times in Counter(filter(None, names)).items() if times > 1]:
+        raise InputError(f"{quote(path)} has two columns named {quote(repeated[0])}. Rename one.")
 
 
 def refuse_if_too_many(rows: int) -> None:

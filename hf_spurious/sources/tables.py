@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import charset_normalizer
@@ -15,12 +17,13 @@ from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import quote
 from .files import has_audio_suffix
-from .shard import Shard, refuse_if_too_many, text_table
+from .shard import Shard, records_shard, refuse_if_repeated, refuse_if_too_many
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl")
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and Notepad write
 SEPARATORS = ",;\t|"
 ROWS_INSPECTED = 50
+QUOTED = re.compile(r'"([^"]|"")*"')
 
 Line = tuple[int, list[str]]  # its number, and its cells
 
@@ -34,7 +37,7 @@ def read_table(path: Path) -> Shard:
     if not records:
         raise InputError(f"{quote(path)} has no rows. It needs a header, and a row a recording.")
     refuse_if_too_many(len(records))
-    return Shard(text_table(records), path.parent)
+    return records_shard(records, path.parent)
 
 
 def _json_records(text: str, path: Path) -> Iterator[dict[str, Any]]:
@@ -59,23 +62,38 @@ def _delimited_records(text: str, path: Path) -> Iterator[dict[str, str]]:
     separator = max(SEPARATORS, key=lambda each: _fit(_first_lines(text, each)))
     header_number, header = _find_header(_first_lines(text, separator), path)
     names = [name.lower() for name in header]
-    repeated = [name for name, times in Counter(filter(None, names)).items() if times > 1]
-    if repeated:
-        raise InputError(f"{quote(path)} has two columns named {quote(repeated[0])}. Rename one.")
-    for number, cells in _lines(text, separator):
-        if number <= header_number or cells == header:  # joined tables repeat their header
-            continue
-        if any(cells[len(names) :]):
+    refuse_if_repeated(names, path)
+    # Joined tables repeat their header.
+    lines = [line for line in _body(text, separator, header_number) if line[1] != header]
+    # Some programs end every row with a separator. A row that is wider still has shifted.
+    widest = max(len(names), mode([len(cells) for _, cells in lines] or [0]))
+    for number, cells in lines:
+        if len(cells) > widest or any(cells[len(names) :]):
             raise InputError(
                 f"Line {number} of {quote(path)} has {len(cells)} cells, and the header has "
                 f"{len(names)}. Put quotes round any cell that holds {quote(separator)}."
             )
-        if any("\n" in cell and _names_audio(cell.split(separator)[1:]) for cell in cells):
+        if any("\n" in c and separator in c and _names_audio(c.split(separator)) for c in cells):
             raise InputError(
                 f"A quotation mark on line {number} of {quote(path)} is never closed, so it "
                 "swallows the rows after it. Close it or remove it."
             )
         yield {name: cell for name, cell in zip(names, cells, strict=False) if name}
+
+
+def _body(text: str, separator: str, header_number: int) -> list[Line]:
+    """The lines under the header."""
+    if separator == "\t":  # often written with no quoting, so a sentence may open with a lone `"`
+        raw = islice(enumerate(io.StringIO(text, newline=None), 1), header_number - 1, None)
+        lines = [(at, list(map(_unquoted, line.split("\t")))) for at, line in raw if line.strip()]
+        if len({len(cells) for _, cells in lines}) == 1:
+            return [line for line in lines[1:] if any(line[1])]
+    return [line for line in _lines(text, separator) if line[0] > header_number]
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"').strip() if QUOTED.fullmatch(cell) else cell
 
 
 def _lines(text: str, separator: str) -> Iterator[Line]:

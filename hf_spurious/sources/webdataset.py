@@ -2,15 +2,17 @@
 
 import json
 import tarfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import InputError
 from ..phrasing import quote
 from .files import has_audio_suffix, is_litter
-from .shard import Shard, text_table
+from .shard import Shard, records_shard
 
 ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz")
 LARGEST_SIDE_FILE = 2**20
@@ -30,6 +32,7 @@ def read_webdataset(path: Path, split: str | None = None) -> Shard:
                 audio.append(member)
             elif member.size <= LARGEST_SIDE_FILE:
                 side_files[name] = _content(archive, member)
+        _require_end_marker(archive)
 
     stems = {PurePosixPath(member.name).with_suffix("") for member in audio}
     samples: dict[PurePosixPath, dict[str, Any]] = {}
@@ -51,7 +54,16 @@ def read_webdataset(path: Path, split: str | None = None) -> Shard:
             yield from ({"audio": _content(archive, member)} for member in audio)
         yield from ({"audio": None} for _ in silent)
 
-    return Shard(text_table(records), path.parent, split, ("audio",), ("audio",), read=read)
+    return records_shard(
+        records, path.parent, split=split, embedded_audio=("audio",), payload=("audio",), read=read
+    )
+
+
+def _require_end_marker(archive: tarfile.TarFile) -> None:
+    """`tarfile` takes a missing or damaged header for the end, which is truly a block of zeros."""
+    archive.fileobj.seek(archive.offset)
+    if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise EOFError
 
 
 def _key(name: PurePosixPath) -> PurePosixPath:
@@ -81,7 +93,7 @@ def _opened(path: Path) -> Iterator[tarfile.TarFile]:
     try:
         with tarfile.open(path) as archive:
             yield archive
-    except (tarfile.TarError, EOFError) as error:
+    except (tarfile.TarError, EOFError, BadGzipFile, zlib.error) as error:
         raise InputError(
             f"{quote(path)} is not a whole tar archive. Copy or download it again."
         ) from error
