@@ -7,12 +7,20 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
+def name_words(name: str) -> list[str]:
+    """`utt` and `id`, for `utt_id` or `uttID`."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def _keys(names: str) -> tuple[str, ...]:
     return tuple(map(name_key, names.split()))
 
 
+ID_ENDINGS = _keys("id ids idx index uuid no num number code")
+
+
 def _with_ids(names: str) -> tuple[str, ...]:
-    endings = ("", "id", "ids", "name", "no", "number", "code")
+    endings = ("", "name", *ID_ENDINGS)
     return tuple(key + ending for key in _keys(names) for ending in endings)
 
 
@@ -22,17 +30,25 @@ AUDIO_NAMES = _keys(
     "wav wav_path wav_file speech recording"
 )
 LABEL_NAMES = _keys("label labels")
-OTHER_LABEL_NAMES = _with_ids(
+# As often a fact about a row as its label.
+WEAK_LABEL_NAMES = _with_ids("status group language lang accent dialect")
+OTHER_LABEL_NAMES = WEAK_LABEL_NAMES + _with_ids(
     "label class classification target category emotion sentiment intent intent_class diagnosis dx "
-    "condition pathology status group key keyword word command digit language lang accent dialect"
+    "condition pathology key keyword word command digit"
 )
-SPEAKER_NAMES = _with_ids(
+SPEAKER_NAMES = _keys("speaker_label spk_label") + _with_ids(
     "speaker spk spkr talker reader client subject subj participant patient person actor user"
 )
 SESSION_NAMES = _with_ids("session recording video chapter")
 NEVER_LABEL_NAMES = _keys(
     "id index unnamed0 split duration length start end offset sampling_rate sample_rate text "
     "transcript transcription sentence notes comment"
+)
+# Row numbers that pandas leaves behind, and a recording's extent in any unit.
+BOOKKEEPING_NAME = re.compile(
+    r"unnamed\d*|(index)?level\d+|(n|num)(samples|frames)"
+    r"|(audio|file|clip|wav)?(duration|dur|length|size|start|end|offset)(time)?"
+    r"(in)?(s|secs?|seconds|ms|samples|frames|bytes)?"
 )
 
 # What `SpeechSegments` adds.

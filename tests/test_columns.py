@@ -57,6 +57,44 @@ def test_a_label_of_lists_is_refused():
         read(dataset(labels=[[0, 1], [1]] * 12, sex=TWO))
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"updrs": [n // 2 * 3.3 for n in range(24)], "sex": ["f"] * 12 + ["m"] * 12},
+        {"depressed": TWO, "language": THREE},
+        {"disease": TWO, "predicted_label": THREE},
+    ],
+    ids=" ".join,
+)
+def test_a_score_or_a_weak_name_is_one_candidate_among_others(columns):
+    with pytest.raises(hs.InputError, match="could be '{}' .* or '{}'".format(*columns)):
+        read(dataset(speaker=SPEAKERS, **columns))
+
+
+def test_a_weak_name_does_not_beat_class_folders():
+    source = dataset(audio=[f"{c}/{n}.wav" for n, c in enumerate(TWO)], status=THREE)
+    with pytest.raises(hs.InputError, match=r"could be 'status' .* or 'folder'"):
+        read(source)
+
+
+@pytest.mark.parametrize("other", [{"language": ["en"] * 24}, {"accent": [""] * 24}])
+def test_a_weak_name_that_does_not_vary_is_passed_over(other):
+    assert read(dataset(depressed=TWO, **other)).labelling.label == "depressed"
+
+
+def test_a_diagnosis_that_does_not_vary_is_not_passed_over():
+    with pytest.raises(hs.InputError, match="'diagnosis' has one class"):
+        read(dataset(diagnosis=["AD"] * 24, sex=TWO))
+
+
+@pytest.mark.parametrize(
+    "name", ["__index_level_0__", "Unnamed: 0.1", "duration_s", "audio_length", "utt_id", "uttID"]
+)
+def test_bookkeeping_is_no_label(name):
+    with pytest.raises(hs.InputError, match="Found no label"):
+        read(dataset(speaker=SPEAKERS, **{name: range(24)}))
+
+
 def test_a_class_label_gives_its_names():
     feature = datasets.ClassLabel(names=["no", "yes"])
     source = dataset(answer=[0, 1, -1], sex=["f", "f", "m"]).cast_column("answer", feature)
@@ -72,6 +110,7 @@ def test_a_class_label_gives_its_names():
         (["0", "1.0", "1", "NA", "-1"], ["0", "1", "1", None, None]),
         (["a", "b", "", "  ", None, "-1"], ["a", "b", None, None, None, None]),
         (["None", "NA", "AD"], ["None", "NA", "AD"]),
+        (["AD", "HC", "#N/A"], ["AD", "HC", None]),
         ([-2, -1, 0], ["-2", "-1", "0"]),
     ],
 )
@@ -121,11 +160,37 @@ def test_too_few_or_too_many_classes(values, message):
 
 
 @pytest.mark.parametrize(
-    "name", ["speaker_id", "speaker", "client_id", "subject", "Participant ID", "actor", "spk"]
+    "name",
+    [
+        "speaker_id",
+        "speaker",
+        "client_id",
+        "subject",
+        "Participant ID",
+        "actor",
+        "spk",
+        "speaker_idx",
+        "spk_idx",
+        "speaker_num",
+        "speaker_index",
+        "speaker_uuid",
+        "speaker_label",
+    ],
 )
 def test_the_speaker_is_found(name):
     labelling = read(dataset(**{"label": TWO, name: SPEAKERS})).labelling
     assert (labelling.group, labelling.grouping, labelling.groups) == (name, "speaker", SPEAKERS)
+
+
+@pytest.mark.parametrize(
+    ("values", "speakers"),
+    [
+        (["3", "3.0", "NA", "-1", "007", "07"], ["3", "3", None, None, "007", "07"]),
+        (["s1", "S1", "NA", "-", "s1", "s2"], ["s1", "s1", None, None, "s1", "s2"]),
+    ],
+)
+def test_placeholders_are_no_speakers(values, speakers):
+    assert read(dataset(label=TWO[:6], speaker=values)).labelling.groups == speakers
 
 
 def test_a_bare_id_is_no_speaker():
@@ -187,7 +252,7 @@ def test_a_bad_pattern_says_why(pattern, message):
 def test_a_pattern_is_proposed_where_the_paths_name_speakers(layout):
     rows = enumerate(zip(TWO, SPEAKERS, strict=True))
     paths = [layout.format(c=label, s=speaker, n=number) for number, (label, speaker) in rows]
-    corpus = read(dataset(audio=paths))
+    corpus = read(dataset(audio=paths), label="folder")
     assert corpus.labelling.grouping == "cluster"
     assert [re.search(corpus.proposed_pattern(), path)["speaker"] for path in paths] == SPEAKERS
 
@@ -202,3 +267,35 @@ def test_speaker_folders_above_class_folders_need_a_choice():
         read(source)
     labelling = read(source, label="subfolder", group="folder").labelling
     assert (labelling.labels, labelling.groups) == (TWO, SPEAKERS)
+
+
+def in_folders(*levels):
+    rows = enumerate(zip(*levels, strict=True))
+    return dataset(audio=["/".join([*parts, f"{number}.wav"]) for number, parts in rows])
+
+
+def test_folders_named_like_speakers_are_speakers():
+    actors = [f"Actor_{number // 12:02}" for number in range(24)]
+    labelling = read(in_folders(actors, THREE)).labelling
+    assert (labelling.labels, labelling.groups) == (THREE, actors)
+    for group in (None, "none"):
+        with pytest.raises(hs.InputError, match="Found no label"):
+            read(in_folders(actors), group=group)
+
+
+def test_subfolders_that_repeat_need_a_choice_even_under_few_folders():
+    with pytest.raises(hs.InputError, match=r"could be 'folder' .* or 'subfolder'"):
+        read(in_folders(TWO, THREE))
+
+
+def test_trains_may_be_classes():
+    places = ["bus", "car", "train", "train_station"] * 6
+    assert read(in_folders(places)).labelling.labels == places
+
+
+def test_folders_named_for_split_and_class_are_given_a_pattern():
+    source = in_folders(["train_a", "train_b", "test_a", "test_b"] * 6)
+    with pytest.raises(hs.InputError, match="--path-pattern") as error:
+        read(source)
+    pattern = str(error.value).split("'")[-2]
+    assert read(source, path_pattern=pattern, split="test").labelling.labels == TWO[:12]

@@ -1,11 +1,13 @@
 """Every way of storing a data set gives the result of the clean folder."""
 
+import gzip
 import io
 import json
 import tarfile
 from dataclasses import replace
 
 import datasets
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -145,6 +147,49 @@ def parquet_stream(folder, rows):
     return datasets.load_dataset(str(parquet_shards(folder, rows)), streaming=True)
 
 
+def parquet_beside_tar(folder, rows):
+    (webdataset(folder, rows) / "test-0000.tar").unlink()
+    dataset_of(halves(rows)["test"]).to_parquet(folder / "test-0000.parquet")
+    return folder
+
+
+def parquet_beside_a_table_of_speakers(folder, rows):
+    write_table(folder / "metadata.csv", [("speaker", "age"), ("s00", 70)])
+    return parquet_shards(folder, rows)
+
+
+def shards_that_differ_in_case(folder, rows):
+    for (split, part), spell in zip(halves(rows).items(), (str.title, str.lower), strict=True):
+        data = dataset_of(part).add_column("split", [split] * len(part))
+        data = data.rename_columns({name: spell(name) for name in data.column_names})
+        data.to_parquet(folder / f"{len(part) % 20}.parquet")
+    return folder
+
+
+def hive_partitions(folder, rows):
+    for label in ("case", "control"):
+        part = dataset_of([row for row in rows if row.label == label]).remove_columns("label")
+        part.to_parquet(folder / f"label={label}" / "p.parquet")
+    return folder
+
+
+def saved_splits(folder, rows):
+    for split, part in halves(rows).items():
+        saved_dataset(folder / split, part)
+    return folder
+
+
+def tables_with_different_headers(folder, rows):
+    for (split, part), name in zip(halves(rows).items(), ("file_name", "path"), strict=True):
+        write_table(folder / f"{split}.csv", [(name, "label", "speaker"), *table_of(part)[1:]])
+    return write_files(folder, rows)
+
+
+def table_above_its_clips(folder, rows):
+    write_files(folder / "clips", rows)
+    return write_table(folder / "validated.tsv", table_of(rows), delimiter="\t")
+
+
 @pytest.mark.parametrize(
     "store",
     [
@@ -165,6 +210,13 @@ def parquet_stream(folder, rows):
         stream,
         stream_without_features,
         parquet_stream,
+        parquet_beside_tar,
+        parquet_beside_a_table_of_speakers,
+        shards_that_differ_in_case,
+        hive_partitions,
+        saved_splits,
+        tables_with_different_headers,
+        table_above_its_clips,
     ],
 )
 def test_each_kind_of_source_gives_the_same_result(store, rows, clean, tmp_path):
@@ -194,7 +246,15 @@ def test_a_dataset_of_arrays(rows):
 
 
 @pytest.mark.parametrize(
-    "store", [metadata_in_each_split, parquet_shards, webdataset, dataset_dict]
+    "store",
+    [
+        metadata_in_each_split,
+        parquet_shards,
+        webdataset,
+        dataset_dict,
+        saved_splits,
+        shards_that_differ_in_case,
+    ],
 )
 def test_one_split_can_be_chosen(store, rows, tmp_path):
     source = store(tmp_path, rows)
@@ -276,6 +336,7 @@ def test_nothing_is_written_beside_the_data(rows, tmp_path):
         ({"a.tar": b"x" * 100}, ".", "not a whole tar archive"),
         ({"train/a.wav": b"", "test/b.wav": b""}, ".", "split names are no classes"),
         ({"ad/a.wav": b"", "ad/b.wav": b""}, ".", "Put each class in its own folder"),
+        ({"1/a.wav": b"", "2/b.wav": b"", "metadata.json": b"[]"}, ".", "'metadata.json', which"),
         ({"a.csv": b"f\nx.wav", "b.csv": b"f\nx.wav"}, ".", "Pass the right one"),
         (
             {"metadata.csv": b"file_name,label\na.wav,x\nb.wav,y"},
@@ -300,3 +361,79 @@ def test_an_endless_stream_is_refused(monkeypatch):
     monkeypatch.setattr(shard, "MAX_ROWS", 100)
     with pytest.raises(hs.InputError, match="limit of 100 rows"):
         check(datasets.IterableDataset.from_generator(endless))
+
+
+def stream_of(records):
+    return datasets.IterableDataset.from_generator(lambda: iter(records))
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "tar", "stream"])
+@pytest.mark.parametrize("odd", [{"label": ["a"]}, {"speaker": {"id": 1}}])
+def test_a_nested_label_or_speaker_is_refused(kind, odd, tmp_path):
+    facts = [{"label": "ab"[n % 2], "speaker": n, "sex": "fm"[n // 2]} for n in range(4)]
+    facts[0] |= odd
+    if kind == "jsonl":
+        lines = (json.dumps(fact | {"file_name": f"{n}.wav"}) for n, fact in enumerate(facts))
+        (tmp_path / "metadata.jsonl").write_text("\n".join(lines))
+    if kind == "tar":
+        sides = [(f"{n}.json", json.dumps(fact).encode()) for n, fact in enumerate(facts)]
+        write_tar(tmp_path / "a.tar", sides + [(f"{n}.wav", b"x") for n in range(4)])
+    source = stream_of([fact | {"audio": b"x"} for fact in facts]) if kind == "stream" else tmp_path
+    with pytest.raises(hs.InputError, match=f"'{next(iter(odd))}' holds lists"):
+        read(source)
+
+
+def test_a_stream_may_hold_numpy_scalars():
+    records = [{"audio": b"x", "label": n % 2, "speaker": n} for n in np.arange(3)]
+    labelling = read(stream_of(records)).labelling
+    assert (labelling.labels, labelling.groups) == (["0", "1", "0"], ["0", "1", "2"])
+
+
+def test_configs_are_not_pooled(rows, tmp_path):
+    for config in ("all", "en-US"):
+        parquet_shards(tmp_path / config, rows)
+    with pytest.raises(hs.InputError, match=r"'all/data' and 'en-US/data'\. Pass one"):
+        read(tmp_path)
+    assert len(read(tmp_path / "all").names) == 32
+
+
+@pytest.mark.parametrize("size", [2048, 2048 + 200], ids=["between-members", "in-a-header"])
+def test_a_cut_archive_is_refused(size, tmp_path):
+    path = tmp_path / "a.tar"
+    write_tar(path, [(f"{n}.{kind}", b"%d" % n) for n in range(3) for kind in ("wav", "cls")])
+    path.write_bytes(path.read_bytes()[:size])
+    with pytest.raises(hs.InputError, match="not a whole tar archive"):
+        read(path)
+
+
+def test_a_compressed_archive_is_whole(rows, tmp_path):
+    plain = webdataset(tmp_path, rows) / "test-0000.tar"
+    (tmp_path / "a.tgz").write_bytes(gzip.compress(plain.read_bytes()))
+    assert len(read(tmp_path / "a.tgz").names) == 12
+
+
+def test_a_parquet_column_may_not_repeat(tmp_path):
+    table = pa.table([["a.wav"], [1], [2]], names=["path", "label", "label"])
+    pq.write_table(table, tmp_path / "a.parquet")
+    with pytest.raises(hs.InputError, match="two columns named 'label'"):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize("table", ["metadata/UrbanSound8K.csv", "study.xlsx", "docs/people.csv"])
+def test_folders_are_no_label_beside_an_unread_table(table, rows, tmp_path):
+    write_files(tmp_path, rows, lambda row: f"{row.label}/{row.name}")
+    (tmp_path / "config.json").write_text("{}")
+    assert read(tmp_path).labelling.label == "folder"
+    (tmp_path / table).parent.mkdir(exist_ok=True)
+    (tmp_path / table).write_text("id,diagnosis\n1,AD\n")
+    with pytest.raises(hs.InputError, match=f"'{table}', which was not read.*--label folder"):
+        read(tmp_path)
+    assert set(read(tmp_path, label="folder").labelling.labels) == {"case", "control"}
+
+
+def test_a_linked_source_knows_its_files_by_their_real_paths(rows, tmp_path):
+    real = write_files(tmp_path / "real", rows)
+    absolute = [replace(row, name=str(real / row.name)) for row in rows]
+    write_table(real / "metadata.csv", table_of(absolute))
+    (tmp_path / "link").symlink_to(real)
+    assert read(tmp_path / "link").unlisted == []

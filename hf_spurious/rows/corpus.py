@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..phrasing import count, quote, quote_all
 from ..reasons import NO_GROUP, REPEATED, UNLABELLED
 from ..sources.source import Column, Source
-from .columns import Columns, choose_audio
+from .columns import Columns, choose_audio, named
 from .labelling import Labelling, Request, label_rows
 from .partitions import distinct
 from .paths import folder_columns, pattern_columns, propose_pattern
@@ -59,10 +59,11 @@ class Corpus:
 def choose_rows(source: Source, request: Request) -> Corpus:
     audio = choose_audio(source, request.audio)
     names, paths = source.row_names(audio), source.paths(audio)
+    splits = next((source[name] for name in named(source, ["split"])), source.splits)
     columns: Columns = ChainMap(
         pattern_columns(names, request.path_pattern) if request.path_pattern else {},
         dict(source),
-        {"split": source.splits} if any(source.splits) else {},
+        {"split": splits} if any(splits) else {},
         folder_columns(names),
     )
     in_split = _in_split(columns, request.split, source.row_count)

@@ -7,8 +7,9 @@ from ..errors import InputError
 from ..phrasing import count, quote
 from ..results import Grouping, Note
 from ..sources.source import Column, Source
-from .columns import Columns, choose_label, choose_session, choose_speaker
-from .labels import LabelKind, to_classes, unify_spelling
+from .columns import Columns, choose_session, choose_speaker
+from .label_column import choose_label
+from .labels import LabelKind, to_classes, to_speakers
 from .partitions import distinct, is_same_partition
 
 MAX_CLASSES = 2000
@@ -43,7 +44,7 @@ class Labelling:
 
 
 def label_rows(columns: Columns, source: Source, request: Request, audio: str | None) -> Labelling:
-    speaker = choose_speaker(columns, request.group)
+    speaker = choose_speaker(columns, source, request.group)
     label = choose_label(columns, source, request.label, speaker, audio)
     is_declared = label in source.categorical or label in ("folder", speaker)
     kind = request.label_kind or ("classes" if is_declared else None)
@@ -52,7 +53,7 @@ def label_rows(columns: Columns, source: Source, request: Request, audio: str | 
 
     if speaker is None and name_key(label) not in SPEAKER_NAMES:
         return Labelling(label, None, "cluster", labels, None, notes)
-    speakers = unify_spelling(columns[speaker], speaker)[0] if speaker else labels
+    speakers = to_speakers(columns[speaker], speaker) if speaker else labels
     if not _label_is_speaker(labels, speakers, label, speaker):
         return Labelling(label, speaker, "speaker", labels, speakers, notes)
 

@@ -18,7 +18,8 @@ from .partitions import distinct
 LabelKind = Literal["classes", "continuous"]
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # Among numbers these are holes. Among names they are classes: a diagnosis may be "None".
-HOLES = {"na", "n/a", "#n/a", "nan", "none", "null", "-", ".", "?"}
+HOLES = {"na", "n/a", "nan", "none", "null", "-", ".", "?"}
+SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 MOST_UNNAMED_CLASSES = 10
 
 
@@ -29,6 +30,8 @@ def as_number(text: str) -> float | None:
 
 def to_classes(column: Column, name: str, kind: LabelKind | None) -> tuple[Column, list[Note]]:
     """Each row's class, or None if it is unlabelled."""
+    plain = {text: _plain(text) for text in distinct(column)}
+    column = [plain.get(text or "") for text in column]
     numbers = {text: as_number(text) for text in distinct(column) if text.lower() not in HOLES}
     words = sorted(text for text, number in numbers.items() if number is None)
     values = {text: number for text, number in numbers.items() if number is not None}
@@ -48,9 +51,20 @@ def to_classes(column: Column, name: str, kind: LabelKind | None) -> tuple[Colum
         return _split_at_median([values.get(text or "") for text in column], name)
     if words or len(scale) < 2:
         return unify_spelling(column, name)
-    # `1.0` is `1`, but `007` is not `07`.
-    plain = {text: re.sub(r"[.,]0*$", "", text).replace(",", ".") for text in values}
-    return [plain.get(text or "") for text in column], []
+    return [text if text in values else None for text in column], []
+
+
+def to_speakers(column: Column, name: str) -> Column:
+    """Read as classes are, except that `NA` is never a name: it would join strangers."""
+    known = [None if (text or "").lower() in HOLES else text for text in column]
+    return to_classes(known, name, "classes")[0]
+
+
+def _plain(text: str) -> str | None:
+    """`1.0` is `1`, but `007` is not `07`."""
+    if as_number(text) is None:
+        return None if text.upper() in SPREADSHEET_ERRORS else text
+    return re.sub(r"[.,]0*$", "", text).replace(",", ".") or "0"
 
 
 def _is_scale(values: set[float], name: str) -> bool:

@@ -1,8 +1,10 @@
 """Columns that stand only in the paths: splits, class folders, and the user's pattern."""
 
 import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from ..column_names import SPEAKER_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import quote
 from ..sources.shard import SPLIT_NAME
@@ -11,6 +13,7 @@ from .partitions import distinct, is_same_partition
 
 FOLDER_COLUMNS = ("folder", "subfolder", "subsubfolder")
 EXAMPLE_PATTERN = r"'(?P<speaker>\d+)_(?P<label>[A-Z]+)'"
+SPLIT_AND_LABEL_PATTERN = "'(?P<split>[^/_-]+)[_-](?P<label>[^/]+)/'"
 LEAST_SPEAKERS = 4
 
 
@@ -22,13 +25,24 @@ def folder_columns(names: Column) -> dict[str, Column]:
     for depth in range(max(map(len, folders))):
         level = [parts[depth] if depth < len(parts) else None for parts in folders]
         values = distinct(level)
-        splits = [value for value in values if SPLIT_NAME.fullmatch(value)]
-        # One such name among others is a class: `train` and `bus`, or `test` and `control`.
-        if len(splits) == len(values) or len(splits) > 1:
+        splits = [match for value in values if (match := SPLIT_NAME.fullmatch(value))]
+        # One such word among other names is a class: `train`, `train_station` and `bus`.
+        if len(splits) == len(values) or len({match[1].lower() for match in splits}) > 1:
             columns.setdefault("split", level)
         elif len(values) > 1 and (name := next(unused_names, None)):
             columns[name] = level
     return columns
+
+
+def speaker_folders(columns: Mapping[str, Column]) -> list[str]:
+    """The levels whose folders are all named like `Actor_01` or `spk3`."""
+    levels = {name: distinct(columns.get(name, [])) for name in FOLDER_COLUMNS}
+    return [name for name, values in levels.items() if values and all(map(_is_speaker, values))]
+
+
+def _is_speaker(folder: str) -> bool:
+    match = re.fullmatch(r"(\D+)\d+", name_key(folder))
+    return match is not None and match[1] in SPEAKER_NAMES
 
 
 def pattern_columns(names: Column, pattern: str) -> dict[str, Column]:

@@ -1,0 +1,114 @@
+"""Which column is the label. Where that is a guess, we ask."""
+
+from ..column_names import (
+    AUDIO_NAMES,
+    BOOKKEEPING_NAME,
+    ID_ENDINGS,
+    LABEL_NAMES,
+    NEVER_LABEL_NAMES,
+    OTHER_LABEL_NAMES,
+    SESSION_NAMES,
+    SPEAKER_NAMES,
+    WEAK_LABEL_NAMES,
+    name_key,
+    name_words,
+)
+from ..errors import InputError
+from ..phrasing import quote, quote_all
+from ..sources.source import Column, Source
+from .columns import Columns, different, find_column, named, only, refuse_if_nested
+from .labels import as_number
+from .partitions import distinct, is_same_partition, is_within
+from .paths import EXAMPLE_PATTERN, FOLDER_COLUMNS, SPLIT_AND_LABEL_PATTERN, speaker_folders
+
+STRONG_NAMES = set(OTHER_LABEL_NAMES) - set(WEAK_LABEL_NAMES)
+OTHER_ROLES = {*NEVER_LABEL_NAMES, *SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES}
+
+
+def choose_label(
+    columns: Columns, source: Source, asked: str | None, speaker: str | None, audio: str | None
+) -> str:
+    if asked is not None:
+        return find_column(columns, asked, "--label")
+    taken = (audio, speaker, *speaker_folders(columns))
+    others = [name for name in columns if name not in taken and not _has_other_role(name)]
+    for keys in (LABEL_NAMES, STRONG_NAMES):
+        if candidates := named(others, keys):
+            return _best(columns, candidates)
+        refuse_if_nested(named(source.nested, keys), "label", "--label")
+
+    usable = _usable(columns, others, speaker)
+    declared = [name for name in others if name in source.categorical and not _is_weak(name)]
+    if declared and not any(map(_is_weak, usable)):
+        return _best(columns, declared)
+    if source.unread_table and set(usable) <= set(FOLDER_COLUMNS):
+        cure = f" If the folders are the classes, pass --label {usable[0]}." if usable else ""
+        raise InputError(
+            f"The labels may be in {quote(source.unread_table.as_posix())}, which was not read. "
+            "Make it a metadata.csv with a file_name column, at the top of the folder." + cure
+        )
+    if not usable:
+        raise InputError(f"Found no label. {_why_none(columns)}")
+    if len(usable) > 1:
+        shown = (f"{quote(n)} ({quote_all(sorted(distinct(columns[n])), 3)})" for n in usable[:6])
+        raise InputError(f"The label could be {' or '.join(shown)}. Choose with --label.")
+    return usable[0]
+
+
+def _best(columns: Columns, candidates: list[str]) -> str:
+    """A lone candidate that does not vary is kept, so that its one class is reported."""
+    usable = [name for name in candidates if _could_be_label(name, columns[name])]
+    return only(different(columns, usable or candidates), "the label", "--label")
+
+
+def _usable(columns: Columns, names: list[str], speaker: str | None) -> list[str]:
+    """The columns that could be the label, going by their values."""
+
+    def is_speaker_or_session(name: str) -> bool:
+        column = columns[name]
+        if name in FOLDER_COLUMNS[1:] and is_within(column, columns.get("folder", column)):
+            return True
+        is_speaker = speaker is not None and is_same_partition(column, columns[speaker])
+        return is_speaker and not (_is_weak(name) or _is_score(name, column))
+
+    usable = [n for n in names if _could_be_label(n, columns[n]) and not is_speaker_or_session(n)]
+    # Of columns that say the same, the table's is a better name than a folder's.
+    return different(columns, sorted(usable, key=lambda name: name in FOLDER_COLUMNS))
+
+
+def _has_other_role(name: str) -> bool:
+    return name_key(name) in OTHER_ROLES or bool(BOOKKEEPING_NAME.fullmatch(name_key(name)))
+
+
+def _is_weak(name: str) -> bool:
+    return name_key(name) in WEAK_LABEL_NAMES or name_key(name).endswith("label")
+
+
+def _could_be_label(name: str, column: Column) -> bool:
+    """It varies, and it is not one more id or transcript."""
+    values = distinct(column)
+    repeats = len(values) <= sum(map(bool, column)) / 2
+    return len(values) > 1 and (repeats or _is_score(name, column))
+
+
+def _is_score(name: str, column: Column) -> bool:
+    """Numbers that measure something, so each row or speaker may have its own."""
+    values = distinct(column)
+    numbers = sum(as_number(value) is not None for value in values)
+    is_id = name in FOLDER_COLUMNS or any(word in ID_ENDINGS for word in name_words(name)[-1:])
+    return numbers > len(values) / 2 and not is_id
+
+
+def _why_none(columns: Columns) -> str:
+    splits = sorted(distinct(columns.get("split", [])))
+    cause = (
+        f"The rows are divided only by split ({quote_all(splits)}), and split names are no classes."
+        if splits
+        else f"No column divides the rows into classes: there are {quote_all(columns, 8)}."
+    )
+    if splits and all("_" in split or "-" in split for split in splits):
+        return f"{cause} If they end in the class, use --path-pattern {SPLIT_AND_LABEL_PATTERN}."
+    return (
+        f"{cause} Put each class in its own folder, add a metadata.csv with file_name and label, "
+        f"name a column with --label, or use --path-pattern {EXAMPLE_PATTERN}."
+    )
