@@ -179,3 +179,12 @@ def test_bad_arguments_name_the_cure(few):
         dataset_of(few).rename_column("audio", "sound").map(hs.SpeechSegments())
     with pytest.raises(hs.InputError, match=r"greater than or equal to 0\.25"):
         hs.FeatureChunks(seconds=0.1)
+
+
+def test_chunks_record_the_segments_they_were_cut_from(expected):
+    old = expected[2]["speech_detection"]
+    changed = expected.select([2]).map(hs.SpeechSegments(guard_after=1.0))
+    info, new = changed[0]["feature_info"], changed[0]["speech_detection"]
+    assert info["settings"] == old["settings"] != new["settings"]
+    assert info["audio_digest"] == old["audio_digest"] != ""
+    assert changed.map(TRANSFORMS[2])[0]["feature_info"]["settings"] == new["settings"]

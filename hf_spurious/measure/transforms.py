@@ -82,7 +82,14 @@ class FeatureChunks(RowTransform):
 
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         row = measure_row(audio, self.settings_for(known), known)
-        info = {"length": self.chunking.length, "step": self.chunking.step, "profile": row.profile}
+        info = {
+            "length": self.chunking.length,
+            "step": self.chunking.step,
+            "profile": row.profile,
+            # A later transform may replace the segments. These show what the chunks came from.
+            "settings": row.detection.settings,
+            "audio_digest": row.detection.digest,
+        }
         chunks = {"feature_chunks": self.chunking.cut(row.frames), "feature_info": info}
         return row.detection.to_columns() | chunks
 
