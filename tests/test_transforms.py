@@ -188,3 +188,31 @@ def test_chunks_record_the_segments_they_were_cut_from(expected):
     assert info["settings"] == old["settings"] != new["settings"]
     assert info["audio_digest"] == old["audio_digest"] != ""
     assert changed.map(TRANSFORMS[2])[0]["feature_info"]["settings"] == new["settings"]
+
+
+def test_seconds_are_read_like_any_setting():
+    assert hs.FeatureChunks(seconds="1").chunking.length == 100
+    with pytest.raises(hs.InputError, match="Pass seconds= a number"):
+        hs.FeatureChunks(seconds=None)
+
+
+def test_indices_and_rank_are_ignored(few, expected):
+    result = transformed(dataset_of(few), with_indices=True, with_rank=True)
+    assert added(result) == added(expected)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+@pytest.mark.parametrize("streamed", [False, True])
+def test_rows_that_cannot_be_used_name_the_cure(streamed, batched, few):
+    good, bare = dataset_of(few[2:]), datasets.Dataset.from_dict({"audio": [[0.0, 0.1]] * 2})
+    for dataset, format, options, cure in [
+        (good, "pandas", {}, r"with_format\(None\)"),
+        (good, "arrow", {}, r"with_format\(None\)"),
+        (good, None, {"input_columns": "audio"}, "Leave out input_columns"),
+        (bare, None, {}, "sampling_rate"),
+        (bare, "numpy", {}, "sampling_rate"),
+        (bare, "torch", {}, "sampling_rate"),
+    ]:
+        source = (dataset.to_iterable_dataset() if streamed else dataset).with_format(format)
+        with pytest.raises(hs.InputError, match=cure):
+            list(source.map(hs.SpeechSegments(), batched=batched, **options))

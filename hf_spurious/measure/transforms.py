@@ -17,6 +17,8 @@ from ..settings import ChunkSettings, DetectorSettings
 from .detection import METHOD_VERSION, Detection
 from .row import detect_row, measure_row
 
+AUDIO_FIELDS = {"bytes", "path", "array", "sampling_rate"}
+
 
 class RowTransform:
     """Works on a row or a batch. It holds settings only, so it can be hashed and pickled."""
@@ -27,16 +29,12 @@ class RowTransform:
         self.settings = DetectorSettings(**settings).model_dump() if settings else {}
         self.version = METHOD_VERSION  # `datasets` hashes an object's state, not its code
 
-    def __call__(self, rows: Mapping[str, Any]) -> dict[str, Any]:
-        if self.audio not in rows:
-            raise InputError(
-                f"There is no column {quote(self.audio)}. "
-                f"Pass audio= one of: {quote_all(rows, 12)}."
-            )
+    def __call__(self, rows: Mapping[str, Any], *_indices_and_rank: Any) -> dict[str, Any]:
+        _check_rows(rows, self.audio)
         names = [name for name in (self.audio, *DETECTION_COLUMNS) if name in rows]
         is_batch, each_row = _unpack(rows, names)
         results = [
-            self.transform(stored_audio(row[self.audio]), Detection.from_columns(row))
+            self.transform(_audio_in(row, self.audio), Detection.from_columns(row))
             for row in each_row
         ]
         if not is_batch:
@@ -77,8 +75,10 @@ class FeatureChunks(RowTransform):
 
     def __init__(self, seconds: float = 1, audio: str = "audio", **settings: Any) -> None:
         super().__init__(audio, **settings)
-        ChunkSettings(chunk_seconds=seconds)
-        self.chunking = Chunking.of(seconds)
+        valid = ChunkSettings(chunk_seconds=seconds).chunk_seconds
+        if valid is None:
+            raise InputError("FeatureChunks cannot adapt to the data. Pass seconds= a number.")
+        self.chunking = Chunking.of(valid)
 
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         row = measure_row(audio, self.settings_for(known), known)
@@ -94,6 +94,37 @@ class FeatureChunks(RowTransform):
         return row.detection.to_columns() | chunks
 
 
+def _check_rows(rows: Any, audio: str) -> None:
+    if hasattr(rows, "columns"):
+        raise InputError(
+            "The transforms do not take Arrow, pandas or Polars tables. "
+            "Call with_format(None) before map, and set the format afterwards."
+        )
+    is_mapping = isinstance(rows, Mapping)
+    if is_mapping and audio in rows:
+        return
+    if not is_mapping or (len(rows) > 1 and set(rows) <= AUDIO_FIELDS):
+        raise InputError(
+            "The transforms take whole rows, not one column. "
+            "Leave out input_columns, and name the column with audio=."
+        )
+    raise InputError(
+        f"There is no column {quote(audio)}. Pass audio= one of: {quote_all(rows, 12)}."
+    )
+
+
+def _audio_in(row: Mapping[str, Any], name: str) -> StoredAudio:
+    cell = row[name]
+    audio = stored_audio(cell)
+    # A single number is from a row of bare samples, which looks like a batch.
+    if audio is None and (isinstance(cell, list | int | float) or hasattr(cell, "__array__")):
+        raise InputError(
+            f"The column {quote(name)} holds bare numbers or lists. Give each row a path, "
+            "a file's bytes, or {'array': samples, 'sampling_rate': rate}."
+        )
+    return audio
+
+
 def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[Mapping[str, Any]]]:
     """Whether it is a batch, and the named cells of each row. The first name is the audio."""
     if isinstance(rows, LazyDict):
@@ -101,7 +132,8 @@ def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[M
         table = rows.pa_table.select(names)
         stored = (table.slice(at, 1).to_pylist()[0] for at in range(len(table)))
         return isinstance(rows, LazyBatch), stored
-    if not isinstance(rows[names[0]], list | np.ndarray):
+    audio = rows[names[0]]
+    if not isinstance(audio, list | np.ndarray) or not len(audio):
         return False, iter([rows])
     cells = zip(*(rows[name] for name in names), strict=True)
     return True, (dict(zip(names, row, strict=True)) for row in cells)
