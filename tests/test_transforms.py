@@ -95,10 +95,10 @@ def test_on_a_stream(batched, few, expected):
 
 
 @pytest.mark.parametrize("format", ["numpy", "torch"])
-def test_on_a_formatted_dataset(format, few, expected):
-    assert added(transformed(dataset_of(few[2:]).with_format(format), batched=True)) == added(
-        expected.select(range(2, 6))
-    )
+@pytest.mark.parametrize("batched", [False, True])
+def test_on_a_formatted_dataset(batched, format, few, expected):
+    result = transformed(dataset_of(few).with_format(format), batched=batched)
+    assert added(result) == added(expected)
 
 
 def test_the_columns_survive_parquet(expected, tmp_path):
@@ -202,6 +202,7 @@ def test_indices_and_rank_are_ignored(few, expected):
 
 
 @pytest.mark.parametrize("batched", [False, True])
+@pytest.mark.filterwarnings("ignore:To copy construct")  # `datasets` formats a batch twice
 @pytest.mark.parametrize("streamed", [False, True])
 def test_rows_that_cannot_be_used_name_the_cure(streamed, batched, few):
     good, bare = dataset_of(few[2:]), datasets.Dataset.from_dict({"audio": [[0.0, 0.1]] * 2})
@@ -216,3 +217,47 @@ def test_rows_that_cannot_be_used_name_the_cure(streamed, batched, few):
         source = (dataset.to_iterable_dataset() if streamed else dataset).with_format(format)
         with pytest.raises(hs.InputError, match=cure):
             list(source.map(hs.SpeechSegments(), batched=batched, **options))
+
+
+def through_parquet(stream, folder):
+    stream.to_parquet(folder / "stream.parquet")
+    return datasets.Dataset.from_parquet(str(folder / "stream.parquet"))
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_stream_with_empty_rows_survives_parquet(batched, few, expected, tmp_path):
+    stream = transformed(dataset_of(few).to_iterable_dataset(), batched=batched)
+    loaded = through_parquet(stream, tmp_path)
+    assert loaded.select_columns(ADDED).features == expected.select_columns(ADDED).features
+    assert added(loaded) == added(expected)
+
+
+@pytest.mark.parametrize("format", ["numpy", "torch"])
+def test_a_stream_gives_tensors(format, few, expected):
+    stream = transformed(dataset_of(few).to_iterable_dataset(), batched=True).with_format(format)
+    assert [row["feature_chunks"].tolist() for row in stream] == expected["feature_chunks"][:]
+
+
+def test_streams_can_be_joined(few, expected, tmp_path):
+    stream = transformed(dataset_of(few[2:4]).to_iterable_dataset(), batched=True)
+    joined = datasets.concatenate_datasets([stream, stream])
+    assert added(through_parquet(joined, tmp_path)) == added(expected.select([2, 3, 2, 3]))
+    mixed = datasets.interleave_datasets([stream, stream], stopping_strategy="all_exhausted")
+    assert added(through_parquet(mixed.take(4), tmp_path)) == added(expected.select([2, 2, 3, 3]))
+
+
+def test_streams_with_empty_rows_can_be_joined_given_features(few, expected, tmp_path):
+    stream = dataset_of(few).to_iterable_dataset()
+    for transform in TRANSFORMS:
+        stream = stream.map(transform, batched=True, features=transform.features(stream.features))
+    assert stream.features == expected.features
+    loaded = through_parquet(datasets.concatenate_datasets([stream, stream]), tmp_path)
+    assert added(loaded) == added(datasets.concatenate_datasets([expected, expected]))
+
+
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_features_are_those_that_a_map_gives(transform, few):
+    dataset = dataset_of(few[2:3])
+    assert transform.features(dataset.features) == dataset.map(transform).features
+    with pytest.raises(hs.InputError, match="Pass features= to each earlier map"):
+        transform.features(None)

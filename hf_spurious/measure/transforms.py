@@ -1,9 +1,10 @@
 """The steps of the pass as `.map` transforms. docs/transforms.md describes their columns."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from datasets import Features, List, Value
 from datasets.formatting.formatting import LazyBatch, LazyDict
 
 from ..audio.chunks import Chunking
@@ -16,12 +17,36 @@ from ..phrasing import quote, quote_all
 from ..settings import ChunkSettings, DetectorSettings
 from .detection import METHOD_VERSION, Detection
 from .row import detect_row, measure_row
+from .streams import is_mapping_a_stream, stream_cell
 
 AUDIO_FIELDS = {"bytes", "path", "array", "sampling_rate"}
+DETECTION_TYPES = {
+    "speech_segments": List(List(Value("float64"))),
+    "non_speech_segments": List(List(Value("float64"))),
+    "speech_detection": {
+        "seconds": Value("float64"),
+        "problem": Value("string"),
+        "error": Value("string"),
+        "settings": Value("string"),
+        "audio_digest": Value("string"),
+    },
+}
+CHUNK_TYPES = {
+    "feature_chunks": List(List(List(Value("float32")))),
+    "feature_info": {
+        "length": Value("int64"),
+        "step": Value("int64"),
+        "profile": List(Value("float32")),
+        "settings": Value("string"),
+        "audio_digest": Value("string"),
+    },
+}
 
 
 class RowTransform:
     """Works on a row or a batch. It holds settings only, so it can be hashed and pickled."""
+
+    types: ClassVar[dict[str, Any]] = DETECTION_TYPES
 
     def __init__(self, audio: str = "audio", **settings: Any) -> None:
         self.audio = audio
@@ -37,9 +62,20 @@ class RowTransform:
             self.transform(_audio_in(row, self.audio), Detection.from_columns(row))
             for row in each_row
         ]
+        if is_mapping_a_stream():
+            results = [{name: stream_cell(cell) for name, cell in row.items()} for row in results]
         if not is_batch:
             return results[0]
         return {name: [result[name] for result in results] for name in next(iter(results), ())}
+
+    def features(self, base: Features | None) -> Features:
+        """`base` and the columns that this adds, to pass as `.map(features=)`."""
+        if base is None:
+            raise InputError(
+                "The stream's features are unknown. Pass features= to each earlier map, "
+                "or give its columns as a datasets.Features."
+            )
+        return Features({**base, **self.types}).copy()
 
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         raise NotImplementedError
@@ -64,6 +100,8 @@ class SpeechSegments(RowTransform):
 class NonSpeechMask(RowTransform):
     """Adds `non_speech_mask`: a value for each 10 ms, true where it is wholly non-speech."""
 
+    types = DETECTION_TYPES | {"non_speech_mask": List(Value("bool"))}
+
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         found = detect_row(audio, self.settings_for(known), known)
         mask = frame_mask(found.non_speech, found.length // HOP, HOP)
@@ -72,6 +110,8 @@ class NonSpeechMask(RowTransform):
 
 class FeatureChunks(RowTransform):
     """Adds `feature_chunks`, of shape (chunks, 100 * seconds, 40), and `feature_info`."""
+
+    types = DETECTION_TYPES | CHUNK_TYPES
 
     def __init__(self, seconds: float = 1, audio: str = "audio", **settings: Any) -> None:
         super().__init__(audio, **settings)
