@@ -1,9 +1,10 @@
 """The steps of the pass as `.map` transforms. docs/transforms.md describes their columns."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from datasets import Features, List, Value
 from datasets.formatting.formatting import LazyBatch, LazyDict
 
 from ..audio.chunks import Chunking
@@ -16,10 +17,36 @@ from ..phrasing import quote, quote_all
 from ..settings import ChunkSettings, DetectorSettings
 from .detection import METHOD_VERSION, Detection
 from .row import detect_row, measure_row
+from .streams import is_mapping_a_stream, stream_cell
+
+AUDIO_FIELDS = {"bytes", "path", "array", "sampling_rate"}
+DETECTION_TYPES = {
+    "speech_segments": List(List(Value("float64"))),
+    "non_speech_segments": List(List(Value("float64"))),
+    "speech_detection": {
+        "seconds": Value("float64"),
+        "problem": Value("string"),
+        "error": Value("string"),
+        "settings": Value("string"),
+        "audio_digest": Value("string"),
+    },
+}
+CHUNK_TYPES = {
+    "feature_chunks": List(List(List(Value("float32")))),
+    "feature_info": {
+        "length": Value("int64"),
+        "step": Value("int64"),
+        "profile": List(Value("float32")),
+        "settings": Value("string"),
+        "audio_digest": Value("string"),
+    },
+}
 
 
 class RowTransform:
     """Works on a row or a batch. It holds settings only, so it can be hashed and pickled."""
+
+    types: ClassVar[dict[str, Any]] = DETECTION_TYPES
 
     def __init__(self, audio: str = "audio", **settings: Any) -> None:
         self.audio = audio
@@ -27,21 +54,28 @@ class RowTransform:
         self.settings = DetectorSettings(**settings).model_dump() if settings else {}
         self.version = METHOD_VERSION  # `datasets` hashes an object's state, not its code
 
-    def __call__(self, rows: Mapping[str, Any]) -> dict[str, Any]:
-        if self.audio not in rows:
-            raise InputError(
-                f"There is no column {quote(self.audio)}. "
-                f"Pass audio= one of: {quote_all(rows, 12)}."
-            )
+    def __call__(self, rows: Mapping[str, Any], *_indices_and_rank: Any) -> dict[str, Any]:
+        _check_rows(rows, self.audio)
         names = [name for name in (self.audio, *DETECTION_COLUMNS) if name in rows]
         is_batch, each_row = _unpack(rows, names)
         results = [
-            self.transform(stored_audio(row[self.audio]), Detection.from_columns(row))
+            self.transform(_audio_in(row, self.audio), Detection.from_columns(row))
             for row in each_row
         ]
+        if is_mapping_a_stream():
+            results = [{name: stream_cell(cell) for name, cell in row.items()} for row in results]
         if not is_batch:
             return results[0]
         return {name: [result[name] for result in results] for name in next(iter(results), ())}
+
+    def features(self, base: Features | None) -> Features:
+        """`base` and the columns that this adds, to pass as `.map(features=)`."""
+        if base is None:
+            raise InputError(
+                "The stream's features are unknown. Pass features= to each earlier map, "
+                "or give its columns as a datasets.Features."
+            )
+        return Features({**base, **self.types}).copy()
 
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         raise NotImplementedError
@@ -66,6 +100,8 @@ class SpeechSegments(RowTransform):
 class NonSpeechMask(RowTransform):
     """Adds `non_speech_mask`: a value for each 10 ms, true where it is wholly non-speech."""
 
+    types = DETECTION_TYPES | {"non_speech_mask": List(Value("bool"))}
+
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         found = detect_row(audio, self.settings_for(known), known)
         mask = frame_mask(found.non_speech, found.length // HOP, HOP)
@@ -75,16 +111,58 @@ class NonSpeechMask(RowTransform):
 class FeatureChunks(RowTransform):
     """Adds `feature_chunks`, of shape (chunks, 100 * seconds, 40), and `feature_info`."""
 
+    types = DETECTION_TYPES | CHUNK_TYPES
+
     def __init__(self, seconds: float = 1, audio: str = "audio", **settings: Any) -> None:
         super().__init__(audio, **settings)
-        ChunkSettings(chunk_seconds=seconds)
-        self.chunking = Chunking.of(seconds)
+        valid = ChunkSettings(chunk_seconds=seconds).chunk_seconds
+        if valid is None:
+            raise InputError("FeatureChunks cannot adapt to the data. Pass seconds= a number.")
+        self.chunking = Chunking.of(valid)
 
     def transform(self, audio: StoredAudio, known: Detection | None) -> dict[str, Any]:
         row = measure_row(audio, self.settings_for(known), known)
-        info = {"length": self.chunking.length, "step": self.chunking.step, "profile": row.profile}
+        info = {
+            "length": self.chunking.length,
+            "step": self.chunking.step,
+            "profile": row.profile,
+            # A later transform may replace the segments. These show what the chunks came from.
+            "settings": row.detection.settings,
+            "audio_digest": row.detection.digest,
+        }
         chunks = {"feature_chunks": self.chunking.cut(row.frames), "feature_info": info}
         return row.detection.to_columns() | chunks
+
+
+def _check_rows(rows: Any, audio: str) -> None:
+    if hasattr(rows, "columns"):
+        raise InputError(
+            "The transforms do not take Arrow, pandas or Polars tables. "
+            "Call with_format(None) before map, and set the format afterwards."
+        )
+    is_mapping = isinstance(rows, Mapping)
+    if is_mapping and audio in rows:
+        return
+    if not is_mapping or (len(rows) > 1 and set(rows) <= AUDIO_FIELDS):
+        raise InputError(
+            "The transforms take whole rows, not one column. "
+            "Leave out input_columns, and name the column with audio=."
+        )
+    raise InputError(
+        f"There is no column {quote(audio)}. Pass audio= one of: {quote_all(rows, 12)}."
+    )
+
+
+def _audio_in(row: Mapping[str, Any], name: str) -> StoredAudio:
+    cell = row[name]
+    audio = stored_audio(cell)
+    # A single number is from a row of bare samples, which looks like a batch.
+    if audio is None and (isinstance(cell, list | int | float) or hasattr(cell, "__array__")):
+        raise InputError(
+            f"The column {quote(name)} holds bare numbers or lists. Give each row a path, "
+            "a file's bytes, or {'array': samples, 'sampling_rate': rate}."
+        )
+    return audio
 
 
 def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[Mapping[str, Any]]]:
@@ -94,7 +172,8 @@ def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[M
         table = rows.pa_table.select(names)
         stored = (table.slice(at, 1).to_pylist()[0] for at in range(len(table)))
         return isinstance(rows, LazyBatch), stored
-    if not isinstance(rows[names[0]], list | np.ndarray):
+    audio = rows[names[0]]
+    if not isinstance(audio, list | np.ndarray) or not len(audio):
         return False, iter([rows])
     cells = zip(*(rows[name] for name in names), strict=True)
     return True, (dict(zip(names, row, strict=True)) for row in cells)
