@@ -26,7 +26,7 @@ def test_the_python_examples_run(name, rows, tmp_path, monkeypatch):
     header = ("file_name", "diagnosis", "speaker")
     write_table(folder / "metadata.csv", [header, *table_of(rows)[1:]])
     monkeypatch.chdir(tmp_path)
-    (code,) = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
+    code = "".join(re.findall(r"```python\n(.*?)```", page(name), re.DOTALL))
     names = {}
     exec(code, names)
     assert names["result"].auc > 0.9 if "result" in names else names["report"].verdict == "flagged"

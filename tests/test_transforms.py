@@ -29,6 +29,12 @@ def transformed(dataset, **options):
     return dataset
 
 
+def typed(dataset, **options):
+    for transform in TRANSFORMS:
+        dataset = dataset.map(transform, features=transform.features(dataset.features), **options)
+    return dataset
+
+
 def added(dataset):
     return dataset.select_columns(ADDED).with_format(None).to_dict()
 
@@ -97,7 +103,7 @@ def test_on_a_stream(batched, few, expected):
 @pytest.mark.parametrize("format", ["numpy", "torch"])
 @pytest.mark.parametrize("batched", [False, True])
 def test_on_a_formatted_dataset(batched, format, few, expected):
-    result = transformed(dataset_of(few).with_format(format), batched=batched)
+    result = typed(dataset_of(few).with_format(format), batched=batched)
     assert added(result) == added(expected)
 
 
@@ -226,7 +232,7 @@ def through_parquet(stream, folder):
 
 @pytest.mark.parametrize("batched", [False, True])
 def test_a_stream_with_empty_rows_survives_parquet(batched, few, expected, tmp_path):
-    stream = transformed(dataset_of(few).to_iterable_dataset(), batched=batched)
+    stream = typed(dataset_of(few).to_iterable_dataset(), batched=batched)
     loaded = through_parquet(stream, tmp_path)
     assert loaded.select_columns(ADDED).features == expected.select_columns(ADDED).features
     assert added(loaded) == added(expected)
@@ -247,9 +253,7 @@ def test_streams_can_be_joined(few, expected, tmp_path):
 
 
 def test_streams_with_empty_rows_can_be_joined_given_features(few, expected, tmp_path):
-    stream = dataset_of(few).to_iterable_dataset()
-    for transform in TRANSFORMS:
-        stream = stream.map(transform, batched=True, features=transform.features(stream.features))
+    stream = typed(dataset_of(few).to_iterable_dataset(), batched=True)
     assert stream.features == expected.features
     loaded = through_parquet(datasets.concatenate_datasets([stream, stream]), tmp_path)
     assert added(loaded) == added(datasets.concatenate_datasets([expected, expected]))

@@ -15,7 +15,7 @@ from ..reasons import LOUD_NON_SPEECH, NO_SPEECH, UNREADABLE
 from ..settings import DetectorSettings
 
 # Raise it when the same audio and settings would give other columns: caches are keyed by it.
-METHOD_VERSION = 2
+METHOD_VERSION = 1
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from ..phrasing import quote, quote_all
 from ..settings import ChunkSettings, DetectorSettings
 from .detection import METHOD_VERSION, Detection
 from .row import detect_row, measure_row
-from .streams import is_mapping_a_stream, stream_cell
 
 AUDIO_FIELDS = {"bytes", "path", "array", "sampling_rate"}
 DETECTION_TYPES = {
@@ -62,8 +61,8 @@ class RowTransform:
             self.transform(_audio_in(row, self.audio), Detection.from_columns(row))
             for row in each_row
         ]
-        if is_mapping_a_stream():
-            results = [{name: stream_cell(cell) for name, cell in row.items()} for row in results]
+        if not isinstance(rows, LazyDict):
+            results = [{name: _as_lists(cell) for name, cell in row.items()} for row in results]
         if not is_batch:
             return results[0]
         return {name: [result[name] for result in results] for name in next(iter(results), ())}
@@ -177,3 +176,9 @@ def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[M
         return False, iter([rows])
     cells = zip(*(rows[name] for name in names), strict=True)
     return True, (dict(zip(names, row, strict=True)) for row in cells)
+
+
+def _as_lists(cell: Any) -> Any:
+    """A stream can infer a column's type only from arrays of one dimension."""
+    is_nested = isinstance(cell, np.ndarray) and cell.ndim > 1
+    return [_as_lists(part) for part in cell] if is_nested else cell
