@@ -70,11 +70,15 @@ class Measurements:
         return type(self)(self.table.take(rows), *(array.take(rows) for array in arrays))
 
     def far_from_voice(self) -> Self:
-        """With only the non-speech that no voice is likely to reach."""
+        """With only the non-speech that no voice is likely to reach, and edges up to the voice."""
+        table = self.table.drop_columns(["leading_seconds", "trailing_seconds"]).rename_columns(
+            {"before_voice_seconds": "leading_seconds", "after_voice_seconds": "trailing_seconds"}
+        )
         frames = (row[far] for row, far in zip(self.frames, self.frame_is_far, strict=True))
         snippets = (row[row["is_far"]] for row in self.snippets)
         return replace(
             self,
+            table=table,
             frames=RowArrays.collect(frames, NO_FRAMES),
             frame_is_far=RowArrays.collect(
                 (far[far] for far in self.frame_is_far), np.empty(0, bool)

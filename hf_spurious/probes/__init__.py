@@ -23,7 +23,7 @@ PROBES = {
     "cnn": Role(0.15, hears_gaps=True),
     "conditions": Role(0.7, hears_gaps=True),
     "format": Role(0.1),
-    "edges": Role(0.05),
+    "edges": Role(0.05, hears_gaps=True),
     "timing": Role(0),
 }
 TABLE_NOTES = ("columns", "splits")  # in `notes/`, since they read the table and not the audio

@@ -131,15 +131,12 @@ def _explain(
     is_higher = evidence.tests[label].auc >= 0.5
     subject = f"ecordings of {'' if is_higher else 'every class but '}{quote(names[0])}"
     contrast = _contrast(measurement, rows, evidence, label)
-    opening, aside = f"R{subject}", ""
+    opening = f"R{subject}"
     if measurement.is_zero_if_absent:
         shares = np.concatenate(class_means(evidence.scores[:, None] > 0, design, label))
         high, low = shares if is_higher else shares[::-1]
         if low < high and (high < NEARLY_ALL or low > 1 - NEARLY_ALL):
-            opening, aside = (
-                f"{high:.0%} of the r{subject}",
-                f" So do {low:.0%} of {contrast.rest}.",
-            )
+            opening = f"{high:.0%} of the r{subject} (and {low:.0%} of {contrast.rest})"
             contrast = replace(contrast, rest="the rest")
     wording = measurement.words(contrast)
     also = f" {quote_all(names[1:])} also differ{'s' * (len(names) == 2)}." if names[1:] else ""
@@ -147,7 +144,7 @@ def _explain(
         probe=probe,
         kind=measurement.kind,
         classes=names,
-        text=f"{opening} {wording.text}.{aside}{also}",
+        text=f"{opening} {wording.text}.{also}",
         next_step=measurement.next_step,
         measurement=measurement.name,
         auc=evidence.auc(label),
