@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from .measure.transforms import FeatureChunks as FeatureChunks
     from .measure.transforms import NonSpeechMask as NonSpeechMask
     from .measure.transforms import SpeechSegments as SpeechSegments
+    from .metrics import auc_by_speaker as auc_by_speaker
+    from .metrics import metric_path as metric_path
     from .pipeline import check as check
     from .report.model import Report as Report
     from .settings import Settings as Settings
@@ -27,7 +29,9 @@ if TYPE_CHECKING:
 
 # Imported on first use: `--help` and the workers must not wait for torch.
 _MODULE_OF = {
+    "auc_by_speaker": "metrics",
     "check": "pipeline",
+    "metric_path": "metrics",
     "ChunkTrainer": "trainer",
     "CrossValidation": "trainer",
     "FeatureChunks": "measure.transforms",

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from .measure.workers import measure
+from .predictions import ModelScores
 from .probes import choose_probes, run_probes
 from .report.build import build_report
 from .report.model import Report
@@ -30,6 +31,8 @@ def check(
     split: str | None = None,
     path_pattern: str | None = None,
     label_kind: LabelKind | None = None,
+    predictions: str | os.PathLike[str] | None = None,
+    listen: bool = False,
     settings: Settings | str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     device: str = "cpu",
@@ -46,6 +49,9 @@ def check(
         split: Check this split alone. By default the splits are pooled.
         path_pattern: A regular expression. Its named groups, found in each path, become columns.
         label_kind: Whether numbers in the label are "classes" or a "continuous" scale.
+        predictions: A table of your own model's scores, to see how much of its AUC remains among
+            recordings of like non-speech.
+        listen: Whether the page gets excerpts of each class's non-speech.
         settings: `Settings`, or the path of a TOML file.
         jobs: Cores to use; by default all. It does not change the result.
         device: Where torch trains the CNN.
@@ -62,7 +68,8 @@ def check(
 
     corpus = choose_rows(open_source(source, runtime), request)
     logger.info(corpus.describe())
+    model = ModelScores.read(predictions, corpus) if predictions else None
     measurements = measure(corpus.read(), len(corpus.measured), settings, runtime)
     study = Study.of(corpus, measurements, settings.seed)
     decision = decide(study, probes, partial(run_probes, settings, runtime))
-    return build_report(source, study, decision, settings, runtime)
+    return build_report(source, study, decision, settings, runtime, model, listen)

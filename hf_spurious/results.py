@@ -53,3 +53,14 @@ class ProbeResult(Record):
     rows: int
     classes: dict[str, ClassResult] = {}
     remark: str = ""
+
+
+class Predictions(Record):
+    """The user's own model. `remaining_auc` is among recordings of like non-speech score."""
+
+    text: str
+    rows: int = 0
+    auc: float | None = None
+    ci: tuple[float, float] | None = None
+    remaining_auc: float | None = None
+    remaining_ci: tuple[float, float] | None = None

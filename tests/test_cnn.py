@@ -14,7 +14,7 @@ from hf_spurious.probes.cnn.model import DROPOUT, Architecture, Models
 from hf_spurious.probes.cnn.windows import Chunks, Sampler
 from hf_spurious.runtime import Runtime
 from hf_spurious.settings import Settings
-from hf_spurious.stats.auc import auc_test
+from hf_spurious.stats.auc import Pairs
 from hf_spurious.stats.design import Design
 
 ARCHITECTURE = Architecture(channels=6, projection_size=5, classes=3)
@@ -161,7 +161,7 @@ def test_classes_and_speakers_are_drawn_evenly_whatever_their_length():
 def test_duration_alone_does_not_predict_the_label():
     design = Design.of(np.arange(120) % 2, range(120))
     scores = scores_of(noise_rows(np.where(design.labels, 207, 31)), design, seeds=2)
-    assert auc_test(scores[:, 1], design, 1).auc == pytest.approx(0.5, abs=0.15)
+    assert Pairs(scores[:, 1], design, 1).auc == pytest.approx(0.5, abs=0.15)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -170,7 +170,7 @@ def test_one_seed_gives_one_result_whatever_the_jobs(device):
     frames, threads = noise_rows([60] * 16, design.labels / 4), torch.get_num_threads()
     one, three = (scores_of(frames, design, jobs, device, seeds=3) for jobs in (1, 3))
     np.testing.assert_array_equal(one, three)
-    assert auc_test(one[:, 1], design, 1).auc == 1
+    assert Pairs(one[:, 1], design, 1).auc == 1
     assert not np.array_equal(one, scores_of(frames, design, seeds=3, seed=1))
     assert torch.get_num_threads() == threads
 

@@ -257,6 +257,11 @@ def test_a_pattern_is_proposed_where_the_paths_name_speakers(layout):
     assert [re.search(corpus.proposed_pattern(), path)["speaker"] for path in paths] == SPEAKERS
 
 
+def test_numbered_subfolders_under_every_class_are_no_label():
+    source = dataset(audio=[f"{c}/{s}/x.wav" for s, c in zip(SPEAKERS, TWO, strict=True)])
+    assert read(source).labelling.labels == TWO
+
+
 def test_no_pattern_is_proposed_for_names_that_say_nothing():
     assert read(dataset(label=TWO)).proposed_pattern() is None
 

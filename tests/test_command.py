@@ -47,7 +47,11 @@ def test_a_folder_with_no_flags(folder, tmp_path):
     assert [line.split()[0] for line in lines if line[:1].strip()][:3] == ["FLAGGED", "Why", "Next"]
     assert len(lines) < 24
     assert max(map(len, lines)) <= 80
-    assert [path.name for path in (tmp_path / "new" / "out").iterdir()] == ["report.json"]
+    assert sorted(path.name for path in tmp_path.glob("new/out/*")) == [
+        "report.html",
+        "report.json",
+        "scores.csv",
+    ]
     report = hs.Report.load(tmp_path / "new" / "out" / "report.json")
     assert (report.settings["folds"], report.settings["seeds"]) == (8, 10)
 

@@ -14,10 +14,10 @@ def test_commands_are_too_tightly_trimmed(recordings):
     assert "under 0.25 s of non-speech" in report.reasons[0]
 
 
-def test_wakewords_run_on_inferred_clusters(recordings):
+def test_wakewords_are_flagged_by_inferred_clusters(recordings):
     report = check(recordings / "wakewords")
     assert report.data.grouping == "cluster"
-    assert report.verdict != "no_evidence"
+    assert report.verdict == "flagged"
     assert report.probes["cnn"].auc > 0.75
 
 

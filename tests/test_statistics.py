@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,13 +9,22 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from hf_spurious.stats import clusters
-from hf_spurious.stats.auc import WIDENING, auc_interval, auc_test
+from hf_spurious.stats.auc import WIDENING, Pairs, Ranking
 from hf_spurious.stats.design import Design
 from hf_spurious.stats.evidence import Evidence
 from hf_spurious.stats.folds import assign_folds
 
 ROWS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 30)), min_size=1, max_size=100)
 SEEDS = st.integers(0, 1000)
+
+
+def auc_test(scores, design, label):
+    test = Ranking(scores, design).test(label, WIDENING)
+    return SimpleNamespace(**vars(test), p_value=stats.norm.sf(test.z))
+
+
+def auc_interval(scores, design, label, seed):
+    return Pairs(scores, design, label).interval(seed, WIDENING)
 
 
 @given(ROWS, st.integers(3, 10), SEEDS)
@@ -43,6 +53,7 @@ def test_the_auc_is_scikit_learns_with_speakers_weighed_equally(rows, seed):
     weights = 1 / np.bincount(design.groups)[design.groups]
     expected = roc_auc_score(design.labels == 0, scores, sample_weight=weights)
     assert auc_test(scores, design, 0).auc == pytest.approx(expected)
+    assert Pairs(scores, design, 0).auc == pytest.approx(expected)
 
 
 def test_with_one_label_a_speaker_it_is_the_rank_sum_test_widened():
@@ -89,9 +100,28 @@ def test_a_small_class_with_noisy_scores_raises_few_alarms():
     assert np.mean(alarms) < 0.04
 
 
+def test_three_speakers_who_share_a_rare_value_get_the_exact_chance():
+    shared, labels = np.arange(120) < 10, np.arange(120) < 3
+    z = Ranking(shared.astype(float), Design.of(labels, range(120))).test(1).z
+    assert stats.norm.sf(z) == pytest.approx(stats.hypergeom.sf(2, 120, 10, 3))
+
+
+@pytest.mark.parametrize("classes", [2, 5, 30])
+def test_a_measurement_raises_no_more_than_its_share_of_alarms(classes):
+    rng, design = np.random.default_rng(0), Design.of(np.arange(120) % classes, range(120))
+    p_values = np.array([Evidence(design, rng.normal(size=120)).joint_p_value for _ in range(600)])
+    assert 0.005 < np.mean(p_values <= 0.05) < 0.07
+
+
+def test_eight_speakers_give_eight_clusters():
+    rng, speakers = np.random.default_rng(0), np.arange(8).repeat(20)
+    found = clusters.infer_clusters(rng.normal(rng.normal(size=(8, 40))[speakers], 0.4), seed=0)
+    assert len(set(found)) == len(set(zip(speakers, found, strict=True))) == 8
+
+
 def test_scores_that_never_vary_are_no_evidence():
     test = auc_test(np.ones(20), Design.of(np.arange(20) % 2, range(20)), 1)
-    assert (test.auc, test.p_value) == (pytest.approx(0.5), 1)
+    assert (test.auc, test.p_value) == (pytest.approx(0.5), 0.5)
 
 
 def test_the_interval_resamples_speakers_not_rows():

@@ -43,6 +43,11 @@ def test_no_speakers(dataset):
     assert (result.grouping, result.auc > 0.95) == ("cluster", True)
 
 
+def test_chunks_from_other_segments_are_refused(dataset):
+    with pytest.raises(hs.InputError, match="Map FeatureChunks again"):
+        TRAINER.cross_validate(dataset.map(hs.SpeechSegments(guard_after=0.5), batched=True))
+
+
 def test_what_cannot_be_fitted_says_why(rows):
     dataset = dataset_of(rows[:8])
     with pytest.raises(hs.InputError, match=r"map\(hf_spurious.FeatureChunks"):

@@ -9,6 +9,7 @@ from corpora import RATE, change, check, dataset_of, encode, make_rows, wav
 
 from hf_spurious.demo import Speaker, record
 from hf_spurious.probes.outcome import Outcome
+from hf_spurious.probes.outcome import Test as ProbeTest
 from hf_spurious.stats.design import Design
 from hf_spurious.stats.evidence import Evidence
 from hf_spurious.verdict.weighing import weigh
@@ -40,9 +41,9 @@ def trimmed(row):
 
 def test_a_hum_is_flagged(clean):
     assert (clean.verdict, clean.exit_code) == ("flagged", 1)
-    assert [(finding.probe, finding.classes) for finding in clean.findings] == [
-        ("cnn", ["case", "control"])
-    ]
+    first = clean.findings[0]
+    assert (first.probe, first.kind, first.classes) == ("conditions", "hum", ["case"])
+    assert len(clean.next_steps) == 1
     assert clean.probes["cnn"].flagged
     assert not clean.probes["format"].flagged
 
@@ -50,9 +51,10 @@ def test_a_hum_is_flagged(clean):
 def test_a_null_is_no_evidence_and_says_what_could_have_escaped(null):
     report = verdict_of(null)
     assert (report.verdict, report.exit_code, report.findings) == ("no_evidence", 0, [])
-    reach = report.probes["cnn"].classes["case"].detectable_auc
+    reach = report.probes["conditions"].classes["case"].detectable_auc
     assert 0.8 < reach < 0.9
     assert f"AUC under {reach:.2f} could have escaped" in report.reasons[0]
+    assert "add about 70 more speakers" in report.next_steps[0]
     assert "clean" not in str(report).lower()
 
 
@@ -241,20 +243,16 @@ def scored(speakers, shift, seed=0):
     design = Design.of(np.arange(speakers) % 2, range(speakers))
     score = np.random.default_rng(seed).normal(design.labels * shift)
     evidence = Evidence(design, np.column_stack([-score, score]), seed=0)
-    return Outcome(design, evidence, explain=lambda _: "a finding")
+    return Outcome(design, [ProbeTest("test", np.arange(speakers), evidence, explain=str)])
 
 
-def test_a_significant_trace_is_a_note():
-    weighing = weigh({"cnn": scored(4000, 0.2)})
-    assert weighing.results["cnn"].p_value < 0.001
-    assert (weighing.findings, [note.kind for note in weighing.traces]) == ([], ["trace"])
+def test_a_significant_trace_is_no_alarm():
+    (trial,) = weigh({"cnn": scored(4000, 0.2)})
+    assert trial.p_value < 0.001
+    assert (trial.is_alarm, trial.is_trace) == (False, True)
 
 
 def test_the_probes_share_the_five_per_cent():
-    borderline = next(
-        outcome
-        for outcome in (scored(40, 0.9, seed) for seed in range(100))
-        if 0.025 < outcome.evidence.p_value(1) < 0.05
-    )
-    assert weigh({"cnn": borderline}).findings
-    assert not weigh({"cnn": borderline, "format": scored(40, 0)}).findings
+    outcomes = {name: scored(40, 0) for name in ("cnn", "conditions", "format", "edges")}
+    for some in (outcomes, {"cnn": outcomes["cnn"]}):
+        assert sum(trial.level for trial in weigh(some)) == pytest.approx(0.05)

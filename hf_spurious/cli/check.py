@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..errors import InputError
 from ..report.saving import prepare_folder
 from ..settings import Settings
 from .console import Jobs, Traceback, running, show, tell
@@ -38,7 +39,17 @@ def check(
     label_kind: Annotated[
         str | None, _data("KIND", "Numbers in the label are 'classes' or 'continuous'.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Gets report.json.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Gets report.html, report.json and scores.csv."),
+    ] = None,
+    listen: Annotated[
+        bool, typer.Option("--listen", help="Put non-speech excerpts in report.html.")
+    ] = False,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your model's scores: how much of its AUC remains?"),
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the report alone, as JSON.")] = False,
     jobs: Jobs = None,
     device: Annotated[str, typer.Option(metavar="D", help="Where the CNN trains.")] = "cpu",
@@ -72,6 +83,8 @@ def check(
 
         if out:
             prepare_folder(out)
+        elif listen:
+            raise InputError("--listen puts audio in report.html. Add --out DIR to get that page.")
         own = ("source", "out", "json", "traceback")
         given = {k: v for k, v in context.params.items() if v is not None and k not in own}
         report = pipeline.check(source, **given)
@@ -80,5 +93,5 @@ def check(
         else:
             show(report)
         if out:
-            tell(f"Wrote {report.save(out)}")
+            tell(f"Wrote {report.save(out) / 'report.html'}, report.json and scores.csv")
     raise typer.Exit(report.exit_code)

@@ -1,7 +1,6 @@
 """A made-up clinical study: synthetic phrases, with a voice and a room for each speaker."""
 
 import csv
-import wave
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -14,6 +13,7 @@ from scipy import fft
 
 from ..audio.decode import decode
 from ..audio.signal import RATE, amplitude, to_samples
+from ..audio.wav import wav_bytes
 
 SPEAKERS, SECONDS = 40, 20
 HUM_HERTZ = (100, 150, 250, 350)
@@ -46,7 +46,7 @@ def write_corpus(folder: Path, hum: bool) -> Path:
         for number in range(SPEAKERS):
             name, diagnosis = f"s{number:02d}", "patient" if number % 2 else "control"
             samples = record(Speaker.draw(rng), SECONDS, rng, hum=hum and diagnosis == "patient")
-            write_wav(folder / f"{name}.wav", samples)
+            (folder / f"{name}.wav").write_bytes(wav_bytes(samples))
             table.writerow([f"{name}.wav", diagnosis, name])
     return folder
 
@@ -69,12 +69,6 @@ def record(
         time = np.arange(len(room)) / RATE
         room += sum(np.sin(2 * np.pi * hertz * time) for hertz in HUM_HERTZ)
     return speech * amplitude(speaker.speech_db) + room * amplitude(speaker.noise_db)
-
-
-def write_wav(path: Path, samples: np.ndarray) -> None:
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((samples.clip(-1, 1) * 32767).round().astype(np.int16).tobytes())
 
 
 def _room_tone(length: int, slope: float, rng: np.random.Generator) -> np.ndarray:

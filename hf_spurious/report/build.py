@@ -10,19 +10,33 @@ import numpy as np
 import xxhash
 
 from .. import __version__
+from ..predictions import ModelScores
 from ..reasons import UNREADABLE
+from ..results import Predictions
 from ..runtime import Runtime
 from ..settings import Settings
 from ..study import Study
 from ..verdict import Decision
+from ..verdict.weighing import Trial
+from . import details
+from .listening import excerpts
 from .model import Data, NonSpeech, Report, UnreadableRow
 
 LIBRARIES = "av datasets numpy onnxruntime scikit-learn scipy silero-vad soxr torch"
 
 
 def build_report(
-    source: Any, study: Study, decision: Decision, settings: Settings, runtime: Runtime
+    source: Any,
+    study: Study,
+    decision: Decision,
+    settings: Settings,
+    runtime: Runtime,
+    model: ModelScores | None,
+    listen: bool,
 ) -> Report:
+    classes, leading = details.shown_classes(study, decision), details.leading_trials(decision)
+    scores = {details.score_name(trial): details.row_scores(trial, study) for trial in leading}
+    background = next(iter(scores.values()), np.full(len(study.rows), np.nan))
     own_versions = {"hf-spurious": __version__, "python": platform.python_version()}
     return Report(
         verdict=decision.ruling.verdict,
@@ -33,10 +47,47 @@ def build_report(
         findings=decision.findings,
         notes=decision.notes,
         non_speech=_non_speech(study),
+        predictions=_predictions(model, study, leading, settings.seed) if model else None,
+        shown_classes=classes,
+        measurements=details.measurement_results(decision, classes),
+        scores_by_class=[details.class_scores(trial, classes) for trial in leading],
+        spectra=details.spectra(study, classes),
+        recordings=_recordings(study, scores),
+        excerpts=excerpts(study, classes, background, settings) if listen else [],
         settings=settings.model_dump(mode="json"),
         device=runtime.device,
         versions=own_versions | {name: version(name) for name in LIBRARIES.split()},
     )
+
+
+def _predictions(model: ModelScores, study: Study, leading: list[Trial], seed: int) -> Predictions:
+    if not leading:
+        return Predictions(text="There is no non-speech score to hold your model's against.")
+    trial, design = leading[0], study.sample.design
+    label = design.classes.index(trial.test.evidence.design.classes[trial.label])
+    what = trial.test.name if trial.test.evidence.is_measured else f"their {trial.probe} score"
+    return model.compare(design, study.rows, details.row_scores(trial, study), label, what, seed)
+
+
+def _recordings(study: Study, scores: dict[str, np.ndarray]) -> dict[str, list[Any]]:
+    labelling = study.corpus.labelling
+
+    def for_every_row(values: np.ndarray) -> list[Any]:
+        known = {row: v for row, v in zip(study.rows, values.tolist(), strict=True) if v == v}
+        return [known.get(row) for row in range(len(study.reasons))]
+
+    columns = {name: for_every_row(values.round(4)) for name, values in scores.items()}
+    unscored = [
+        reason or ("not_scored" if all(own[row] is None for own in columns.values()) else "")
+        for row, reason in enumerate(study.reasons)
+    ]
+    groups = labelling.groups or for_every_row(study.sample.design.groups)
+    facts: dict[str, list[Any]] = {
+        "name": study.corpus.names,
+        "label": labelling.labels,
+        "group": groups,
+    }
+    return facts | columns | {"unused": unscored}
 
 
 def _data(source: Any, study: Study, decision: Decision) -> Data:

@@ -2,14 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from ..errors import InputError
 from ..phrasing import quote
-from ..results import Finding, Grouping, Note, ProbeResult, Record, Verdict
-from .saving import prepare_folder, write_atomically
+from ..results import Finding, Grouping, Note, Predictions, ProbeResult, Record, Verdict
+from .saving import csv_text, prepare_folder, write_atomically
+
+if TYPE_CHECKING:
+    import pandas
 
 EXIT_CODES: dict[Verdict, int] = {"no_evidence": 0, "flagged": 1, "inconclusive": 3}
 
@@ -50,6 +53,33 @@ class NonSpeech(Record):
     trailing_s: float | None
 
 
+class MeasurementResult(Record):
+    probe: str
+    name: str
+    unit: str = ""
+    auc: float | None = None
+    p_value: float | None = None
+    medians: dict[str, float] = Field(default={})
+    flagged: bool = False
+    remark: str = ""  # why it was not tested
+
+
+class ClassScores(Record):
+    name: str
+    unit: str
+    by_class: dict[str, list[float]]
+
+
+class Spectra(Record):
+    hertz: list[float]
+    db: dict[str, list[float]]
+
+
+class Excerpt(Record):
+    label: str
+    wav: bytes
+
+
 class Report(Record):
     """The verdict of a check, with all that is needed to understand it and to repeat it."""
 
@@ -64,9 +94,26 @@ class Report(Record):
     findings: list[Finding]
     notes: list[Note]
     non_speech: NonSpeech
+    predictions: Predictions | None
+    shown_classes: list[str]
+    measurements: list[MeasurementResult]
+    scores_by_class: list[ClassScores]
+    spectra: Spectra | None
     settings: dict[str, Any]
     device: str
     versions: dict[str, str]
+    # People share report.json, so it holds no speakers and no audio.
+    recordings: dict[str, list[Any]] = Field(default={}, exclude=True)
+    excerpts: list[Excerpt] = Field(default=[], exclude=True)
+
+    @property
+    def scores(self) -> "pandas.DataFrame":
+        """A row for each recording: its name, label, group, scores, and why it went unused."""
+        import pandas
+
+        if not self.recordings:
+            raise InputError("report.json holds no recordings. Read the scores.csv beside it.")
+        return pandas.DataFrame(self.recordings)
 
     @property
     def exit_code(self) -> int:
@@ -78,10 +125,18 @@ class Report(Record):
     def to_json(self) -> str:
         return self.model_dump_json(indent=2, ensure_ascii=True)
 
+    def to_html(self) -> str:
+        from .page import page  # matplotlib is slow to import
+
+        return page(self)
+
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write `report.json` into the folder, and give its path."""
-        path = prepare_folder(folder) / "report.json"
-        write_atomically(path, self.to_json() + "\n")
+        """Write `report.json`, `scores.csv` and `report.html`, and give the folder."""
+        path = prepare_folder(folder)
+        write_atomically(path / "report.json", self.to_json() + "\n")
+        if self.recordings:
+            write_atomically(path / "scores.csv", csv_text(self.recordings))
+        write_atomically(path / "report.html", self.to_html())
         return path
 
     @classmethod
@@ -100,3 +155,8 @@ class Report(Record):
         return summary(self).plain
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from .page import notebook_view
+
+        return notebook_view(self)

@@ -1,8 +1,12 @@
 """Files that are written whole or not at all."""
 
+import csv
+import io
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
 
 from ..errors import InputError
 from ..phrasing import quote
@@ -29,3 +33,15 @@ def write_atomically(path: Path, text: str) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+def csv_text(columns: Mapping[str, list[Any]]) -> str:
+    text = io.StringIO()
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    csv.writer(text).writerows(map(_no_formula, row) for row in rows)
+    return "\ufeff" + text.getvalue()  # without the mark, Excel garbles UTF-8
+
+
+def _no_formula(cell: Any) -> Any:
+    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if is_formula else cell

@@ -1,5 +1,7 @@
 """Which column is the label. Where that is a guess, we ask."""
 
+import re
+
 from ..column_names import (
     AUDIO_NAMES,
     BOOKKEEPING_NAME,
@@ -66,14 +68,21 @@ def _usable(columns: Columns, names: list[str], speaker: str | None) -> list[str
 
     def is_speaker_or_session(name: str) -> bool:
         column = columns[name]
-        if name in FOLDER_COLUMNS[1:] and is_within(column, columns.get("folder", column)):
-            return True
+        if name in FOLDER_COLUMNS[1:]:
+            above = columns.get("folder", column)
+            if is_within(column, above) or (_are_ids(column) and not _are_ids(above)):
+                return True
         is_speaker = speaker is not None and is_same_partition(column, columns[speaker])
         return is_speaker and not (_is_weak(name) or _is_score(name, column))
 
     usable = [n for n in names if _could_be_label(n, columns[n]) and not is_speaker_or_session(n)]
     # Of columns that say the same, the table's is a better name than a folder's.
     return different(columns, sorted(usable, key=lambda name: name in FOLDER_COLUMNS))
+
+
+def _are_ids(column: Column) -> bool:
+    """Such as `s7` or `1001`. A lone digit may be a spoken word."""
+    return all(re.search(r".\d$", value) for value in distinct(column))
 
 
 def _has_other_role(name: str) -> bool:

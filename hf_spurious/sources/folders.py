@@ -43,7 +43,7 @@ def read_file(path: Path, split: str | None = None) -> Shard:
 
 
 def read_folder(folder: Path, runtime: Runtime) -> Source:
-    files = list(walk(folder))
+    files = [path for path in walk(folder) if not _is_our_output(path)]
     audio = [path for path in files if is_audio(path)]
     refuse_if_too_many(len(audio))
 
@@ -67,6 +67,11 @@ def read_folder(folder: Path, runtime: Runtime) -> Source:
     names = [{"file_name": path.relative_to(folder).as_posix()} for path in audio]
     unread = likely_label_table(files, audio, folder)
     return Source([records_shard(names, folder)], folder, audio, unread)
+
+
+def _is_our_output(path: Path) -> bool:
+    """An earlier `--out` may lie among the data, and its table names every recording."""
+    return path.name in ("scores.csv", "report.json") and path.with_name("report.html").exists()
 
 
 def _ending(files: list[Path], *suffixes: str) -> list[Path]:

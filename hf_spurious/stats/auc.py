@@ -88,30 +88,38 @@ def _largest_z(rank: np.ndarray, is_member: np.ndarray) -> float:
     return max(0.0, -float(ndtri_exp(np.log((as_high - taken) / (len(rank) - taken)).sum())))
 
 
-def auc_interval(
-    scores: np.ndarray, design: Design, label: int, seed: int, widening: float = 1
-) -> tuple[float, float]:
-    """A 95% interval from resampling groups."""
-    rng = np.random.default_rng(seed)
-    level = np.unique(scores, return_inverse=True)[1]
-    is_member = design.labels == label
+class Pairs:
+    """Each row of a class against each row of the rest; with `strata`, only within one."""
 
-    def auc(weights: np.ndarray) -> float:
-        inside, outside = (np.bincount(level, weights * side) for side in (is_member, ~is_member))
-        pairs = inside.sum() * outside.sum()
-        return np.sum(inside * (outside.cumsum() - outside / 2)) / pairs if pairs else np.nan
+    def __init__(
+        self, scores: np.ndarray, design: Design, label: int, strata: np.ndarray | int = 0
+    ) -> None:
+        self.design, self.is_member = design, design.labels == label
+        keys = np.unique(scores, return_inverse=True)[1] + strata * len(scores)
+        levels, self.level = np.unique(keys, return_inverse=True)
+        self.stratum = levels // len(scores)  # of each level
+        self.auc = float(self._auc(design.weights))
 
-    groups = design.group_count
-    times_drawn = (
-        np.bincount(rng.integers(groups, size=groups), minlength=groups) for _ in range(RESAMPLES)
-    )
-    resampled = [auc(design.weights * times[design.groups]) for times in times_drawn]
-    centre = auc(design.weights)
-    low, high = centre + widening * (np.nanquantile(resampled, [0.025, 0.975]) - centre)
-    # Every resample of a perfect ranking is perfect. It proves no more than n successes in n do.
-    cells = len(design.cells.label)
-    wilson = cells / (cells + ndtri(0.975) ** 2)
-    return float(np.clip(low, 0, wilson)), float(np.clip(high, 1 - wilson, 1))
+    def _auc(self, weights: np.ndarray) -> float:
+        sides = self.is_member, ~self.is_member
+        inside, outside = (np.bincount(self.level, weights * side) for side in sides)
+        members, others = (np.bincount(self.stratum, side) for side in (inside, outside))
+        below = outside.cumsum() - outside / 2 - (others.cumsum() - others)[self.stratum]
+        pairs = np.sum(members * others)
+        return np.sum(inside * below) / pairs if pairs else np.nan
+
+    def interval(self, seed: int, widening: float = 1) -> tuple[float, float]:
+        """A 95% interval from resampling groups."""
+        design, rng = self.design, np.random.default_rng(seed)
+        groups = design.group_count
+        draws = (rng.integers(groups, size=groups) for _ in range(RESAMPLES))
+        times_drawn = (np.bincount(draw, minlength=groups) for draw in draws)
+        resampled = [self._auc(design.weights * times[design.groups]) for times in times_drawn]
+        low, high = self.auc + widening * (np.nanquantile(resampled, [0.025, 0.975]) - self.auc)
+        # Every resample of a perfect ranking is perfect. It proves no more than n hits in n do.
+        cells = len(design.cells.label)
+        wilson = cells / (cells + ndtri(0.975) ** 2)
+        return float(np.clip(low, 0, wilson)), float(np.clip(high, 1 - wilson, 1))
 
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
-from .auc import WIDENING, AucTest, Ranking, auc_interval
+from .auc import WIDENING, AucTest, Pairs, Ranking
 from .design import Design
 
 POWER = 0.8
@@ -58,7 +58,7 @@ class Evidence:
         return self._strength(self.tests[label])
 
     def interval(self, label: int) -> tuple[float, float]:
-        return auc_interval(self.score_for(label), self.design, label, self.seed, self.widening)
+        return Pairs(self.score_for(label), self.design, label).interval(self.seed, self.widening)
 
     @property
     def comparisons(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..notes import columns, splits
 from ..notes.reading import inferred_clusters, repeated_audio, uneven_detection
@@ -15,7 +16,7 @@ from . import rulings
 from .coverage import Coverage
 from .figures import probe_results
 from .guard import Alarm, Fate, RunProbes, retest
-from .weighing import Trial, telling, weigh
+from .weighing import GENERAL_KINDS, Trial, telling, weigh
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Decision:
     ruling: rulings.Ruling
     outcomes: Mapping[str, Outcome]
     trials: list[Trial]
-    standing: list[Trial]  # the alarms that passed the guard, strongest first
+    held: list[Trial]  # the alarms that passed the guard
+    standing: list[Trial]  # those of them that are findings, strongest first
     results: dict[str, ProbeResult]
     findings: list[Finding]
     coverage: Coverage
@@ -35,14 +37,16 @@ def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decisi
     outcomes = run_probes(probes, sample)
     trials = weigh(outcomes)
     alarms = retest(trials, sample, run_probes)
-    standing = telling([alarm.trial for alarm in alarms if alarm.stands])
-    fates = {id(alarm.trial): alarm.fate for alarm in alarms}
+    held = [alarm.trial for alarm in alarms if alarm.stands]
+    standing = telling(held)
+    fates = {alarm.trial: alarm.fate for alarm in alarms}
     table = columns.Table.of(study) if "columns" in probes else None
-    findings = [_finding(trial, fates[id(trial)], standing, table) for trial in standing]
+    findings = [_finding(trial, fates[trial], standing, table) for trial in standing]
 
     flagging = {name: outcome for name, outcome in outcomes.items() if PROBES[name].share}
     results, coverage = probe_results(flagging, trials, standing), Coverage.of(study, flagging)
-    doubted = max((a for a in alarms if not a.stands), key=lambda a: a.trial.auc, default=None)
+    doubts = (a for a in alarms if not a.stands and not _is_covered(a.trial, standing))
+    doubted = max(doubts, key=lambda alarm: alarm.trial.auc, default=None)
     if findings:
         ruling = rulings.flagged(findings)
     elif doubted:
@@ -64,7 +68,7 @@ def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decisi
         *(table.notes() if table else []),
         *_short_of_flagging(trials, standing),
     ]
-    return Decision(ruling, outcomes, trials, standing, results, findings, coverage, notes)
+    return Decision(ruling, outcomes, trials, held, standing, results, findings, coverage, notes)
 
 
 def _finding(
@@ -72,6 +76,10 @@ def _finding(
 ) -> Finding:
     finding = trial.finding()
     additions = []
+    earlier = standing[: standing.index(trial)]
+    is_side_effect = finding.kind in GENERAL_KINDS and _is_covered(trial, earlier)
+    if is_side_effect and trial.probe != "cnn":
+        additions.append("This may follow from the above.")
     if finding.kind == "leading_silence" and len(standing) == 1:
         additions.append("That may be the talkers' slowness to start.")
     if fate == Fate.UNCHECKED and trial is standing[0]:
@@ -79,8 +87,13 @@ def _finding(
     column = table.explaining(trial.test, trial.label) if table else None
     if column:
         additions.append(f"The column {quote(column)} accounts for it.")
-    changes = {"explained_by": column, "retested": fate != Fate.UNCHECKED}
+    changes: dict[str, Any] = {"explained_by": column, "retested": fate != Fate.UNCHECKED}
+    changes |= {"next_step": earlier[0].finding().next_step} if is_side_effect else {}
     return finding.model_copy(update=changes | {"text": " ".join([finding.text, *additions])})
+
+
+def _is_covered(trial: Trial, findings: list[Trial]) -> bool:
+    return any(set(trial.classes) <= set(finding.classes) for finding in findings)
 
 
 def _has_enough_data(outcome: Outcome) -> bool:

@@ -9,7 +9,6 @@ from ..phrasing import count, quote_all
 from ..probes.outcome import Outcome
 from ..probes.sample import ENOUGH_GROUPS
 from ..reasons import (
-    IN_WORDS,
     LOUD_NON_SPEECH,
     NO_GROUP,
     NO_SPEECH,
@@ -17,8 +16,8 @@ from ..reasons import (
     SHORT_NON_SPEECH,
     SOUND_CURE,
     UNREADABLE,
+    in_words,
 )
-from ..settings import SHORTEST_CHUNK_SECONDS
 from ..study import Study
 
 CURES = {
@@ -50,8 +49,9 @@ class Coverage:
     def of(cls, study: Study, outcomes: Mapping[str, Outcome]) -> Self:
         unused, seconds = study.unused, None
         for outcome in outcomes.values():
-            unused |= {reason: rows for reason, rows in outcome.unused.items() if rows}
+            unused = dict(outcome.unused) | unused  # the first probe's account stands
             seconds = seconds or outcome.chunk_seconds
+        unused = {reason: rows for reason, rows in unused.items() if rows}
         narrowest = min((outcome.heard for outcome in outcomes.values()), key=len)
         groups = dict(zip(narrowest.classes, narrowest.groups_by_class, strict=True))
         design = study.sample.design
@@ -82,7 +82,7 @@ def _lost_rows(
     if lost.total() <= rows / 2:
         return None
     [(reason, most)] = lost.most_common(1)
-    state = IN_WORDS[reason].format(seconds=seconds or SHORTEST_CHUNK_SECONDS)
+    state = in_words(reason, seconds)
     return Shortfall(f"{most:,} of {count(rows, 'row')} {state}", CURES[reason])
 
 

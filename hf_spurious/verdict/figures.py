@@ -23,7 +23,10 @@ def probe_results(
 
 def _result(outcome: Outcome, trials: list[Trial], standing: list[Trial]) -> ProbeResult:
     if not trials:
-        return ProbeResult(rows=len(outcome.heard), remark=outcome.remark or "gives only notes")
+        return ProbeResult(
+            rows=len(outcome.heard),
+            remark=outcome.remark or "differences follow from the length of the speech",
+        )
     best = standing[0] if standing else min(trials, key=lambda trial: (trial.p_value, -trial.auc))
     evidence = best.test.evidence
     flagged = {name for trial in standing for name in trial.classes}

@@ -1,7 +1,8 @@
 """One test over all probes, measurements and classes: a weighted Bonferroni correction."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from ..probes import PROBES
 from ..probes.outcome import Outcome, Test
@@ -9,26 +10,15 @@ from ..results import Finding
 
 FALSE_ALARM_RATE = 0.05
 # A finding of one kind often brings findings of later kinds with it, so it is named ahead of them.
-SPECIFIC_FIRST = [
-    "format",
-    "digital_silence",
-    "bandwidth",
-    "bit_depth",
-    "hum",
-    "tone",
-    "transients",
-    "dc_offset",
-    "leading_silence",
-    "trailing_silence",
-    "noise_level",
-    "spectral_shape",
-    "gain_control",
-    "texture",
-]
+SPECIFIC_FIRST = (
+    *("format", "digital_silence", "bandwidth", "bit_depth", "hum", "tone", "transients"),
+    *("dc_offset", "leading_silence", "trailing_silence", "noise_level"),
+)
+GENERAL_KINDS = ("spectral_shape", "gain_control", "texture", "non_speech")
 AS_STRONG = 0.1  # AUC
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     """A test, at its part of the false-alarm rate."""
 
@@ -36,11 +26,10 @@ class Trial:
     test: Test
     part: float  # of its probe's level
     level: float
-    leaking: list[int] = field(init=False)
 
-    def __post_init__(self) -> None:
-        leaking = self.test.evidence.leaking(self.level, self.test.matters)
-        object.__setattr__(self, "leaking", leaking)
+    @cached_property
+    def leaking(self) -> list[int]:
+        return self.test.evidence.leaking(self.level, self.test.matters)
 
     @property
     def label(self) -> int:
@@ -95,7 +84,7 @@ def telling(trials: list[Trial]) -> list[Trial]:
     while left:
         rivals = [trial for trial in left if trial.auc >= left[0].auc - AS_STRONG]
         best = min(rivals, key=lambda trial: (_generality(trial), round(trial.p_value, 9)))
-        left = [trial for trial in left if trial is not best]
+        left.remove(best)
         claims = {(best.test.kind, name) for name in best.classes}
         if not claims <= named:
             told.append(best)
@@ -104,5 +93,5 @@ def telling(trials: list[Trial]) -> list[Trial]:
 
 
 def _generality(trial: Trial) -> int:
-    kind = trial.test.kind
-    return SPECIFIC_FIRST.index(kind) if kind in SPECIFIC_FIRST else len(SPECIFIC_FIRST)
+    kinds = (*SPECIFIC_FIRST, *GENERAL_KINDS)
+    return kinds.index(trial.test.kind) if trial.test.kind in kinds else len(SPECIFIC_FIRST)

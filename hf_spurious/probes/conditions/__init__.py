@@ -1,15 +1,17 @@
 """Named measurements of the non-speech. They find fainter confounds than the CNN, and say why."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ...audio.store import RowArrays
+from ...reasons import SHORT_NON_SPEECH
 from ...runtime import Runtime
 from ...settings import Settings
 from ..measured import Contrast, Measurement, Wording, compare
 from ..outcome import Outcome
-from ..sample import Sample, testable_rows
+from ..sample import Sample, rows_by_class, testable_rows
 from . import spectrum, waveform
 from .background import LEAST_SNIPPETS, Background, hearings, snippets_each, typical
 from .condition import Condition
@@ -45,7 +47,8 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
         )
         for condition, own in zip(conditions, values, strict=True)
     )
-    return compare("conditions", sample, measurements, settings.seed, rows)
+    outcome = compare("conditions", sample, measurements, settings.seed, rows)
+    return replace(outcome, unused={SHORT_NON_SPEECH: rows_by_class(sample.design, ~usable)})
 
 
 def _words(condition: Condition, snippets: RowArrays, each: int, contrast: Contrast) -> Wording:

@@ -88,6 +88,17 @@ def _tone_words(low: float, high: float, contrast: Contrast, sides: Sides) -> Wo
     return Wording(f"carry a tone near {pitch:.0f} Hz, {height}", (0.95 * pitch, 1.05 * pitch))
 
 
+def _tilt_words(contrast: Contrast, sides: Sides) -> Wording:
+    """The telling band is the end of the spectrum where the classes are further apart."""
+    ends = (BAND_EDGES[0], 250), (2500, TRUSTED)
+    apart = [np.subtract(*(np.nanmean(side.band(*end)) for side in sides)) for end in ends]
+    text = (
+        f"have a brighter background than {contrast.rest}: its spectrum slopes by "
+        f"{contrast.high:.1f} dB an octave, against {contrast.low:.1f}"
+    )
+    return Wording(text, ends[np.abs(apart).argmax()])
+
+
 def _band_words(contrast: Contrast, _: Sides) -> Wording:
     reach = f"{(TOP - contrast.low) / 1000:.1f} kHz" if contrast.low else "over 7 kHz"
     cut = TOP - contrast.high
@@ -137,11 +148,7 @@ CONDITIONS = [
         "dB/octave",
         2.5,
         tilt,
-        template(
-            "have a brighter background than {c.rest}: its spectrum slopes by {c.high:.1f} dB an "
-            "octave, against {c.low:.1f}",
-            (2000, TOP),
-        ),
+        _tilt_words,
         ROOM_STEP,
     ),
     Condition(
