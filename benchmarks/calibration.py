@@ -22,7 +22,11 @@ import hf_spurious as hs
 def with_chunks(folder: Path, speaker: str, seconds: float) -> datasets.Dataset:
     with (folder / "metadata.csv").open() as table:
         rows = [
-            {"audio": str(folder / row["file_name"]), "speaker": row[speaker]}
+            {
+                "audio": str(folder / row["file_name"]),
+                "label": row["label"],
+                "speaker": row[speaker],
+            }
             for row in csv.DictReader(table)
         ]
     return datasets.Dataset.from_list(rows).map(hs.FeatureChunks(seconds), batched=True)
@@ -35,8 +39,8 @@ def refit_on_random_labels(
     speakers = np.random.default_rng(seed).permutation(sorted(set(dataset["speaker"])))
     turns = np.repeat(np.arange(len(shares)), shares)
     label = {name: f"class {turns[at % len(turns)]}" for at, name in enumerate(speakers)}
-    dealt = dataset.add_column("label", [label[name] for name in dataset["speaker"]])
-    return hs.ChunkTrainer(seed=seed, progress=False).cross_validate(dealt, "label", "speaker")
+    dealt = dataset.add_column("dealt", [label[name] for name in dataset["speaker"]])
+    return hs.ChunkTrainer(seed=seed, progress=False).cross_validate(dealt, "dealt", "speaker")
 
 
 def report(name: str, corpora: list[datasets.Dataset], shares: tuple[int, ...], deals: int) -> None:
@@ -44,10 +48,10 @@ def report(name: str, corpora: list[datasets.Dataset], shares: tuple[int, ...], 
         refit_on_random_labels(corpora[seed % len(corpora)], shares, seed) for seed in range(deals)
     ]
     p_values = np.array([result.p_value for result in results])
-    tests = 1 if len(shares) == 2 else len(shares)
-    unwidened = ndtr(ndtri(p_values / tests) * np.sqrt(2)) * tests
+    unwidened = ndtr(ndtri(p_values) * np.sqrt(2))
     misses = sum(not result.ci[0] <= 0.5 <= result.ci[1] for result in results)
-    counts = deals, sum(p_values <= 0.05), sum(unwidened <= 0.05), misses
+    of_a_pair = (sum(unwidened <= 0.05), misses) if len(shares) == 2 else ("", "")
+    counts = deals, sum(p_values <= 0.05), *of_a_pair
     print(f"| {name} | {' | '.join(map(str, counts))} |", flush=True)
 
 

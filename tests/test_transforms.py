@@ -226,13 +226,13 @@ def test_rows_that_cannot_be_used_name_the_cure(streamed, batched, few):
 
 
 def through_parquet(stream, folder):
-    stream.to_parquet(folder / "stream.parquet")
+    datasets.Dataset.from_list(list(stream)).to_parquet(folder / "stream.parquet")
     return datasets.Dataset.from_parquet(str(folder / "stream.parquet"))
 
 
 @pytest.mark.parametrize("batched", [False, True])
 def test_a_stream_with_empty_rows_survives_parquet(batched, few, expected, tmp_path):
-    stream = typed(dataset_of(few).to_iterable_dataset(), batched=batched)
+    stream = transformed(dataset_of(few).to_iterable_dataset(), batched=batched)
     loaded = through_parquet(stream, tmp_path)
     assert loaded.select_columns(ADDED).features == expected.select_columns(ADDED).features
     assert added(loaded) == added(expected)
@@ -241,7 +241,9 @@ def test_a_stream_with_empty_rows_survives_parquet(batched, few, expected, tmp_p
 @pytest.mark.parametrize("format", ["numpy", "torch"])
 def test_a_stream_gives_tensors(format, few, expected):
     stream = transformed(dataset_of(few).to_iterable_dataset(), batched=True).with_format(format)
-    assert [row["feature_chunks"].tolist() for row in stream] == expected["feature_chunks"][:]
+    assert [np.asarray(row["feature_chunks"]).tolist() for row in stream] == expected[
+        "feature_chunks"
+    ][:]
 
 
 def test_streams_can_be_joined(few, expected, tmp_path):

@@ -43,6 +43,7 @@ def test_a_hum_is_flagged(clean):
     assert (clean.verdict, clean.exit_code) == ("flagged", 1)
     first = clean.findings[0]
     assert (first.probe, first.kind, first.classes) == ("conditions", "hum", ["case"])
+    assert first.measurement == "50 Hz hum"
     assert len(clean.next_steps) == 1
     assert clean.probes["cnn"].flagged
     assert not clean.probes["format"].flagged
@@ -54,7 +55,7 @@ def test_a_null_is_no_evidence_and_says_what_could_have_escaped(null):
     reach = report.probes["conditions"].classes["case"].detectable_auc
     assert 0.8 < reach < 0.9
     assert f"AUC under {reach:.2f} could have escaped" in report.reasons[0]
-    assert "add about 70 more speakers" in report.next_steps[0]
+    assert "add about 60 more speakers" in report.next_steps[0]
     assert "clean" not in str(report).lower()
 
 

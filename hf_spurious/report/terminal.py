@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SCREEN_LINES = 23
 MARGIN = 8
+MOST_REASONS = 3
 # To fit the screen, these sections are cut to this many paragraphs.
 GIVEN_UP_IN_TURN = [("Next", 1), ("Why", 2), ("Notes", 1), ("Why", 1), ("Notes", 0), ("Unused", 1)]
 STYLES = {"flagged": "bold red", "inconclusive": "bold yellow", "no_evidence": "bold cyan"}
@@ -27,7 +28,7 @@ def summary(report: "Report", width: int = 80) -> Text:
     lines = [Text.assemble(word, "  ", inert(headline(report))), Text()]
     probes = [f"{name}: {figures(result)}" for name, result in report.probes.items()]
     sections = {
-        "Why": report.reasons,
+        "Why": report.reasons[:MOST_REASONS],
         "Next": report.next_steps,
         "Model": [report.predictions.text] if report.predictions else [],
         "Probes": probes,
@@ -35,7 +36,7 @@ def summary(report: "Report", width: int = 80) -> Text:
         "Unused": list(_what_was_not(report.data)),
         "Notes": [note.text for note in report.notes],
     }
-    omitted = 0
+    omitted = len(report.reasons[MOST_REASONS:])
     for name, kept in GIVEN_UP_IN_TURN:
         while len(sections[name]) > kept:
             if len(lines) + len(_lay_out(sections, width)) + bool(omitted) <= SCREEN_LINES:

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..probes import PROBES
-from ..probes.outcome import Outcome, Test
+from ..probes.outcome import Outcome, Test, class_means
 from ..results import Finding
 
 FALSE_ALARM_RATE = 0.05
 # A finding of one kind often brings findings of later kinds with it, so it is named ahead of them.
 SPECIFIC_FIRST = (
     *("format", "digital_silence", "bandwidth", "bit_depth", "hum", "tone", "transients"),
-    *("dc_offset", "leading_silence", "trailing_silence", "noise_level"),
+    *("dc_offset", "leading_silence", "trailing_silence"),
 )
-GENERAL_KINDS = ("spectral_shape", "gain_control", "texture", "non_speech")
+GENERAL_KINDS = ("noise_level", "spectral_shape", "gain_control", "texture", "non_speech")
 AS_STRONG = 0.1  # AUC
+BEYOND_DOUBT = 0.001  # p
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def telling(trials: list[Trial]) -> list[Trial]:
     named: set[tuple[str, str]] = set()
     while left:
         rivals = [trial for trial in left if trial.auc >= left[0].auc - AS_STRONG]
-        best = min(rivals, key=lambda trial: (_generality(trial), round(trial.p_value, 9)))
+        best = min(rivals, key=_precedence)
         left.remove(best)
         claims = {(best.test.kind, name) for name in best.classes}
         if not claims <= named:
@@ -92,6 +93,9 @@ def telling(trials: list[Trial]) -> list[Trial]:
     return told
 
 
-def _generality(trial: Trial) -> int:
-    kinds = (*SPECIFIC_FIRST, *GENERAL_KINDS)
-    return kinds.index(trial.test.kind) if trial.test.kind in kinds else len(SPECIFIC_FIRST)
+def _precedence(trial: Trial) -> tuple[float, ...]:
+    """Of two that are beyond doubt, the commoner fault; of two such, the larger difference."""
+    kinds, evidence = (*SPECIFIC_FIRST, *GENERAL_KINDS), trial.test.evidence
+    kind = kinds.index(trial.test.kind) if trial.test.kind in kinds else len(SPECIFIC_FIRST)
+    means = class_means(evidence.score_for(trial.label), evidence.design, trial.label)
+    return kind, max(trial.p_value, BEYOND_DOUBT), -trial.part, float(means[1] - means[0])
