@@ -10,8 +10,8 @@ import pytest
 from corpora import table_of, write_files, write_table
 
 import hf_spurious as hs
-from hf_spurious.report.model import Data, NonSpeech
-from hf_spurious.results import ClassResult, ProbeResult
+from hf_spurious.report.model import Data, MeasurementResult, NonSpeech
+from hf_spurious.results import ClassResult, Finding, ProbeResult
 
 ROOT = Path(__file__).parents[1]
 
@@ -32,6 +32,12 @@ def test_the_python_examples_run(name, rows, tmp_path, monkeypatch):
     assert names["result"].auc > 0.9 if "result" in names else names["report"].verdict == "flagged"
 
 
+def test_the_examples_for_your_own_model_run():
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page("docs/own-model.md"), re.DOTALL)), names)
+    assert names["result"]["auc"] == 0.75
+
+
 def test_the_docstring_examples_hold():
     names = [module.name for module in pkgutil.walk_packages(hs.__path__, "hf_spurious.")]
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
@@ -45,6 +51,8 @@ def test_each_setting_is_listed_with_its_default():
         assert listed[name] == str(value) or value is None
 
 
-@pytest.mark.parametrize("model", [hs.Report, Data, NonSpeech, ProbeResult, ClassResult])
+@pytest.mark.parametrize(
+    "model", [hs.Report, Data, NonSpeech, ProbeResult, ClassResult, Finding, MeasurementResult]
+)
 def test_each_key_of_the_report_is_described(model):
     assert [key for key in model.model_fields if f"`{key}`" not in page("docs/report.md")] == []
