@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from .measure.workers import measure
-from .predictions import ModelScores
 from .probes import choose_probes, run_probes
 from .report.build import build_report
 from .report.model import Report
 from .rows.corpus import choose_rows
 from .rows.labelling import Request
 from .rows.labels import LabelKind
+from .rows.model_scores import ModelScores
 from .runtime import Runtime
 from .settings import Settings
 from .sources import open_source

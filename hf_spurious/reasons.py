@@ -7,6 +7,7 @@ UNREADABLE = "unreadable"
 NO_SPEECH = "no_speech"
 LOUD_NON_SPEECH = "loud_non_speech"
 SHORT_NON_SPEECH = "short_non_speech"
+DIGITAL_SILENCE = "digital_silence"
 
 _IN_WORDS = {
     NO_GROUP: "with no speaker",
@@ -14,6 +15,7 @@ _IN_WORDS = {
     UNREADABLE: "unreadable",
     NO_SPEECH: "with no speech",
     LOUD_NON_SPEECH: "with gaps as loud as the speech",
+    DIGITAL_SILENCE: "with digital silence for pauses",
     SHORT_NON_SPEECH: "with too little non-speech",
 }
 SOUND_CURE = "If coughs, breaths or held vowels are the subject, pass --foreground sound."

@@ -140,7 +140,9 @@ def test_a_class_that_lacks_a_condition_is_named():
     rows = make_rows(speakers=36, classes=("a", "b", "c"), hum={"a", "b"})
     finding = check(dataset_of(rows), probes=MEASURED).findings[0]
     assert finding.classes == ["c"]
-    assert finding.text.startswith("Recordings of every class but 'c' carry a hum at 100 Hz")
+    assert finding.text.startswith(
+        "Recordings of the classes other than 'c', together, carry a hum"
+    )
 
 
 def test_a_set_up_that_many_small_classes_share_is_flagged():
@@ -213,6 +215,37 @@ def test_duration_is_a_note():
     report = check(dataset_of(rows), probes=MEASURED)
     assert report.verdict == "no_evidence"
     assert any("'case' are longer than 'control'" in note.text for note in report.notes)
+
+
+@pytest.mark.parametrize("seconds", [(4, 10), (45, 110)])
+@pytest.mark.parametrize(
+    "start", [np.zeros(RATE), 0.02 * tone(np.zeros(3000), 1000)], ids=["zeros", "beep"]
+)
+def test_what_starts_every_file_does_not_make_duration_flag(start, seconds):
+    short, long = (make_rows(speakers=18, seconds=each, seed=each) for each in seconds)
+    rows = [a if a.label == "control" else b for a, b in zip(short, long, strict=True)]
+    rows = [replace(row, samples=np.concatenate([start, row.samples])) for row in rows]
+    assert check(dataset_of(rows), probes="conditions").findings == []
+
+
+def test_a_room_is_still_found_where_the_classes_differ_in_length():
+    short, long = (make_rows(speakers=20, seconds=n, seed=n, hum={"case"}) for n in (4, 10))
+    rows = [a if a.label == "control" else b for a, b in zip(short, long, strict=True)]
+    assert check(dataset_of(rows), probes="conditions").findings[0].kind == "hum"
+
+
+def test_pauses_gated_in_every_class_are_no_all_clear(null):
+    report = check(dataset_of([replace(r, samples=r.samples * ~is_pause(r.samples)) for r in null]))
+    assert report.verdict == "inconclusive"
+    assert "with digital silence for pauses" in report.reasons[0]
+    assert "before a noise gate" in report.next_steps[0]
+
+
+def test_a_retest_that_loses_the_classes_without_the_hum_decides_nothing():
+    rows = make_rows(speakers=48, seconds=1, classes="abcd", hum="ab")
+    rows = [r if r.label in "ab" else replace(r, samples=with_edges(r, 6200, 8000)) for r in rows]
+    finding = check(dataset_of(rows), probes="conditions").findings[0]
+    assert (finding.kind, finding.retested) == ("hum", False)
 
 
 def test_leading_silence_flags_and_may_be_slowness(null):

@@ -36,6 +36,12 @@ def test_the_column_that_explains_a_finding_is_named(two_sites):
     assert "goes with 'age' (AUC 1.00) and 'site' (AUC 0.88)." in notes(report)["columns"]
 
 
+def test_sites_may_be_numbered(two_sites):
+    codes = [2 * (n // 2 % 6) + (site == "B") for n, site in enumerate(two_sites["site"])]
+    numbered = two_sites.remove_columns("site").add_column("site", codes)
+    assert check(numbered, probes=PROBES).findings[0].explained_by == "site"
+
+
 def test_a_column_that_only_follows_the_label_explains_nothing(rows):
     dataset = dataset_of(rows).add_column("diagnosis", [row.label.upper() for row in rows])
     sex = ["f" if (row.label == "case") != (row.speaker < "s04") else "m" for row in rows]

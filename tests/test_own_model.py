@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import datasets
 import numpy as np
+import pandas
 import pytest
-from corpora import check, dataset_of, make_rows, write_table
+from corpora import check, dataset_of, make_rows, read, write_table
 from sklearn.metrics import roc_auc_score
 
 import hf_spurious as hs
+from hf_spurious.rows.model_scores import ModelScores
 from hf_spurious.stats.auc import Pairs
 from hf_spurious.stats.design import Design
 
@@ -43,6 +46,7 @@ def test_the_evaluate_module_takes_numbers_or_names():
         ([0.1, 0.2], ["AD", "HC"], "positive= must name"),
         ([0.1, 0.2], [1, 1], "two or more"),
         ([0.1, np.nan], [0, 1], "missing"),
+        ([0.1, 0.2], pandas.Series([0, None], dtype="Int64"), "missing"),
         ([[0.1, 0.9], [0.2, 0.8]], [0, 1], r"shape \(2, 2\)"),
     ],
 )
@@ -88,6 +92,35 @@ def test_a_model_of_the_speech_keeps_its_auc(noisy, tmp_path):
     assert result.auc > 0.85
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "chosen"),
+    [
+        (["HIV+", "HIV-"], lambda p: [p, 1 - p], {"hiv+": "HIV+", "hiv-": "HIV-"}),
+        (["HIV+", "score"], lambda p: [round(p), p], {"score": None}),
+        (
+            ["prediction", "probability"],
+            lambda p: [f"HIV{'-+'[round(p)]}", p],
+            {"probability": None},
+        ),
+        (["prob_HIV-"], lambda p: [p], {"prob_hiv-": "HIV-"}),
+    ],
+)
+def test_the_right_columns_are_read_and_repeats_merged(header, cells, chosen, tmp_path):
+    names, scores = [f"{n}.wav" for n in range(4)], [0.1, 0.9, 0.3, 0.7]
+    lines = [(name, *cells(score)) for name, score in zip(names, scores, strict=True)]
+    path = write_table(tmp_path / "model.csv", [("file", *header), *lines, lines[0]])
+    corpus = read(datasets.Dataset.from_dict({"audio": names, "label": ["HIV-", "HIV+"] * 2}))
+    columns = ModelScores.read(path, corpus).columns
+    assert {column.name: column.stands_for for column in columns} == chosen
+    assert columns[0].values.tolist() == scores
+
+
+def test_a_column_named_after_a_class_is_never_turned_round(rows, tmp_path):
+    for name in ("case", "control"):
+        lines = [("file", name), *((row.name, int(row.label != name)) for row in rows)]
+        assert predictions(rows, lines, tmp_path).auc == 0
+
+
 def test_classes_that_never_share_a_room_cannot_be_compared(rows, tmp_path):
     lines = [("file", "score"), *((row.name, int(row.label == "case")) for row in rows)]
     result = predictions(rows, lines, tmp_path)
@@ -100,7 +133,9 @@ def test_classes_that_never_share_a_room_cannot_be_compared(rows, tmp_path):
     [
         ([("file", "score"), ("other.wav", 1)], "names such as 's00_0.wav'"),
         ([("file", "guess"), ("s00_0.wav", 1)], "need a column 'score'"),
-        ([("file", "prediction"), ("s00_0.wav", "case")], "not class names"),
+        ([("file", "prediction"), ("s00_0.wav", "case")], "Row 1 .* no number"),
+        ([("file", "score"), ("s00_0.wav", 0.1), ("s00_0.wav", 0.2)], "two scores"),
+        ([("file", "label", "score"), ("s00_0.wav", "case", 0.9)], "confidence in each row's top"),
     ],
 )
 def test_predictions_that_cannot_be_used_say_why(lines, message, rows, tmp_path):

@@ -12,6 +12,8 @@ from hf_spurious.probes.outcome import Outcome
 from hf_spurious.probes.outcome import Test as ProbeTest
 from hf_spurious.stats.design import Design
 from hf_spurious.stats.evidence import Evidence
+from hf_spurious.verdict.coverage import Coverage
+from hf_spurious.verdict.rulings import _more_speakers
 from hf_spurious.verdict.weighing import weigh
 
 THREE = ("case", "control", "other")
@@ -55,7 +57,7 @@ def test_a_null_is_no_evidence_and_says_what_could_have_escaped(null):
     reach = report.probes["conditions"].classes["case"].detectable_auc
     assert 0.8 < reach < 0.9
     assert f"AUC under {reach:.2f} could have escaped" in report.reasons[0]
-    assert "add about 60 more speakers" in report.next_steps[0]
+    assert "about 50 speakers: 34 more for 'case'" in report.next_steps[0]
     assert "clean" not in str(report).lower()
 
 
@@ -73,6 +75,14 @@ def test_a_header_that_gives_the_class_away_is_named(store, words, null):
     report = verdict_of(change(null, "case", stored=store), probes="format")
     assert (report.verdict, report.probes["format"].auc) == ("flagged", pytest.approx(1))
     assert words in report.findings[0].text
+
+
+def test_more_speakers_are_asked_for_in_the_class_that_lacks_them():
+    coverage = Coverage({}, None, {}, [], "speaker")
+    advice = _more_speakers(
+        0.81, Design.of(["case"] * 10 + ["control"] * 300, range(310)), coverage
+    )
+    assert "about 30 speakers: 20 more for 'case'" in advice
 
 
 def test_a_header_in_a_sixth_of_one_class_is_flagged():

@@ -8,6 +8,7 @@ from .signal import RATE, Signal, decibels
 
 SNIPPET = 2048  # samples
 MOST_SNIPPETS = 160  # of one recording
+END_SNIPPETS = 16  # at each end, kept however long the recording is
 HERTZ = fft.rfftfreq(SNIPPET, 1 / RATE)
 CLICK, SYLLABLE_PART = 64, 256  # samples: 4 ms and 16 ms
 FLAT = 1e-7  # resampled zeros are not quite zero
@@ -33,10 +34,14 @@ _WINDOW /= np.linalg.norm(_WINDOW)
 
 
 def snippet_starts(segments: Segments) -> np.ndarray:
-    """Snippets tile each segment. A long recording gives an even sample of them."""
+    """Snippets tile each segment. A long recording gives its ends, and a sample of the rest."""
     tiles = [np.arange(start, end - SNIPPET + 1, SNIPPET) for start, end in segments]
     starts = np.concatenate([np.empty(0, int), *tiles])
-    return starts[spread(len(starts), min(len(starts), MOST_SNIPPETS))]
+    if len(starts) <= MOST_SNIPPETS:
+        return starts
+    first, middle, last = np.split(starts, [END_SNIPPETS, -END_SNIPPETS])
+    sampled = middle[spread(len(middle), MOST_SNIPPETS - 2 * END_SNIPPETS)]
+    return np.concatenate([first, sampled, last])
 
 
 def spread(available: int | np.ndarray, wanted: int) -> np.ndarray:

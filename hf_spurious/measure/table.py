@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..audio.mfcc import NO_FRAMES
 from ..audio.profile import PROFILE_SIZE
 from ..audio.signal import RATE
-from ..audio.snippets import NO_SNIPPETS
+from ..audio.snippets import END_SNIPPETS, NO_SNIPPETS
 from ..audio.store import RowArrays, RowWriter
 from ..audio.talk import TALK_MEASUREMENTS
 from .row import MeasuredRow
@@ -85,6 +85,20 @@ class Measurements:
             ),
             snippets=RowArrays.collect(snippets, NO_SNIPPETS),
         )
+
+    def ends(self) -> Self:
+        """With only the start and the end of each row's non-speech, of one length in all."""
+
+        def cut(rows: RowArrays, most: float) -> RowArrays:
+            half = int(min(most, np.quantile(rows.count[rows.count > 0], 0.1) // 2)) or 1
+            kept = (
+                row if len(row) <= 2 * half else np.delete(row, np.s_[half:-half], 0)
+                for row in rows
+            )
+            return RowArrays.collect(kept, rows.values[:0])
+
+        frames, frame_is_far = cut(self.frames, np.inf), cut(self.frame_is_far, np.inf)
+        return type(self)(self.table, frames, frame_is_far, cut(self.snippets, END_SNIPPETS))
 
     @property
     def profiles(self) -> np.ndarray:

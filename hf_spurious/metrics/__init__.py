@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas
 
 from ..errors import InputError
 from ..phrasing import quote, quote_all
@@ -34,21 +35,27 @@ def auc_by_speaker(
     >>> auc_by_speaker([0.1, 0.2, 0.3, 0.9], [0, 0, 1, 1], ["a", "a", "b", "c"])["auc"]
     1.0
     """
-    values = np.asarray(scores, float)
+    values, labels, speakers = np.asarray(scores, float), _plain(labels), _plain(speakers)
     if values.ndim != 1 or not len(values) == len(labels) == len(speakers):
         raise InputError(
             f"Scores of shape {values.shape}, {len(labels)} labels and {len(speakers)} speakers "
             "do not match. Give one of each for every recording."
         )
-    if not np.isfinite(values).all() or any(v is None or v != v for v in (*labels, *speakers)):
+    if not np.isfinite(values).all() or any(map(pandas.isna, [*labels, *speakers])):
         raise InputError("Some scores, labels or speakers are missing. Leave those rows out.")
-    design = Design.of(np.asarray(labels), np.asarray(speakers).tolist())
-    if positive is None:
-        positive = design.classes[-1] if set(np.asarray(labels).tolist()) == {0, 1} else None
-    if len(design.classes) < 2 or str(positive) not in design.classes:
+    names = set(labels)
+    positive = 1 if positive is None and names == {0, 1} else positive
+    if len(names) < 2 or positive not in names:
         raise InputError(
-            f"The labels are {quote_all(design.classes)}. There must be two or more, and unless "
-            "they are 0 and 1, positive= must name the one that a high score stands for."
+            f"The labels are {quote_all(sorted(map(str, names)))}. There must be two or more, and "
+            "unless they are 0 and 1, positive= must name the one that a high score stands for."
         )
-    pairs = Pairs(values, design, design.classes.index(str(positive)))
+    design = Design.of([int(label == positive) for label in labels], list(speakers))
+    if design.group_count < 2:
+        raise InputError("There is one speaker, and an interval by speaker needs more.")
+    pairs = Pairs(values, design, 1)
     return {"auc": pairs.auc, "ci": pairs.interval(seed), "speakers": design.group_count}
+
+
+def _plain(values: Values) -> list[Any]:
+    return values.tolist() if hasattr(values, "tolist") else list(values)

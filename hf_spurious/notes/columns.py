@@ -17,7 +17,7 @@ from ..stats.design import Design, numbered
 from ..stats.evidence import Evidence
 from ..study import Study
 
-MOST_VALUES = 20
+MOST_VALUES, GROUPS_FOR_A_VALUE = 20, 3
 SCALE_PARTS = 4
 LEAST_AUC, LEVEL = 0.65, 0.05
 LEFT_OVER = 1 / 3  # of the label's effect, within the column's values, for the column to explain it
@@ -40,8 +40,9 @@ class Table:
                 or (is_label_by_name and is_same_partition(whole, corpus.columns[labelling.label]))
             ):
                 continue
-            codes = _codes([whole[row] for row in study.rows], name)
-            if codes is not None and 2 <= codes.max(initial=0) + 1 <= design.group_count / 3:
+            most = min(MOST_VALUES, design.group_count // GROUPS_FOR_A_VALUE)
+            codes = _codes([whole[row] for row in study.rows], name, most)
+            if 2 <= codes.max(initial=0) + 1 <= most:
                 columns[name] = codes
         return cls(design, columns)
 
@@ -92,14 +93,13 @@ class Table:
         return max(aucs) if max(aucs) >= LEAST_AUC else 0
 
 
-def _codes(column: Column, name: str) -> np.ndarray | None:
-    """A column of few values as it is, and a scale (such as age) in quarters."""
-    values = distinct(column)
-    numbers = {value: as_number(value) for value in values}
-    known = [number for number in map(numbers.get, column) if number is not None]  # type: ignore[arg-type]
-    if len(values) > 2 * SCALE_PARTS and len(known) > 0.9 * len(column):
-        cuts = np.quantile(known, np.arange(1, SCALE_PARTS) / SCALE_PARTS)
-        filled = [numbers.get(value or "") for value in column]
-        parts = np.searchsorted(cuts, [cuts[1] if n is None else n for n in filled])
-        return np.unique(parts, return_inverse=True)[1]
-    return numbered(unify_spelling(column, name)[0]) if len(values) <= MOST_VALUES else None
+def _codes(column: Column, name: str, most: int) -> np.ndarray:
+    """Numbers keep their order. A scale of more than `most` values, such as age, is quartered."""
+    number_of = {value: as_number(value) for value in distinct(column)}
+    numbers = np.array([number_of.get(value or "") for value in column], float)
+    if np.isfinite(numbers).sum() <= 0.9 * len(column):
+        return numbered(unify_spelling(column, name)[0])
+    if len(number_of) > most:
+        cuts = np.nanquantile(numbers, np.arange(1, SCALE_PARTS) / SCALE_PARTS)
+        numbers = np.searchsorted(cuts, np.nan_to_num(numbers, nan=cuts[1]))
+    return np.unique(numbers, return_inverse=True)[1]

@@ -10,7 +10,7 @@ from ..phrasing import quote, quote_all
 from ..results import Finding
 from ..stats.auc import weighted_median
 from ..stats.evidence import Evidence
-from .outcome import Outcome, Test, class_means
+from .outcome import LEAST_PREVALENCE_GAP, Outcome, Test, class_means
 from .sample import Sample, testable_rows
 
 NEARLY_ALL = 0.9
@@ -118,6 +118,8 @@ def _contrast(
     is_high = (design.labels == label) == is_higher
     has_it = is_high & (values > 0) if measurement.is_zero_if_absent else is_high
     high, low = (weighted_median(values[side], design.weights[side]) for side in (has_it, ~is_high))
+    if high <= low:  # a count of rare events has the same median on both sides
+        high, low = (np.average(values[s], weights=design.weights[s]) for s in (has_it, ~is_high))
     others = quote(design.classes[1 - label]) if evidence.is_pair else "the other classes"
     rest = others if is_higher else quote(design.classes[label])
     return Contrast(high, low, rows[has_it], rows[~is_high], rest)
@@ -129,14 +131,14 @@ def _explain(
     label, design = leaking[0], evidence.design
     names = [design.classes[each] for each in (leaking[:1] if evidence.is_pair else leaking)]
     is_higher = evidence.tests[label].auc >= 0.5
-    subject = f"ecordings of {'' if is_higher else 'every class but '}{quote(names[0])}"
+    whose = quote(names[0]) if is_higher else f"the classes other than {quote(names[0])}, together,"
     contrast = _contrast(measurement, rows, evidence, label)
-    opening = f"R{subject}"
+    opening = f"Recordings of {whose}"
     if measurement.is_zero_if_absent:
         shares = np.concatenate(class_means(evidence.scores[:, None] > 0, design, label))
         high, low = shares if is_higher else shares[::-1]
-        if low < high and (high < NEARLY_ALL or low > 1 - NEARLY_ALL):
-            opening = f"{high:.0%} of the r{subject} (and {low:.0%} of {contrast.rest})"
+        if high - low >= LEAST_PREVALENCE_GAP and (high < NEARLY_ALL or low > 1 - NEARLY_ALL):
+            opening = f"{high:.0%} of the recordings of {whose} (and {low:.0%} of {contrast.rest})"
             contrast = replace(contrast, rest="the rest")
     wording = measurement.words(contrast)
     also = f" {quote_all(names[1:])} also differ{'s' * (len(names) == 2)}." if names[1:] else ""

@@ -26,6 +26,9 @@ class Sample:
     def blind_to_level(self) -> Self:
         return replace(self, is_blind_to_level=True)
 
+    def ends(self) -> Self:
+        return replace(self, measurements=self.measurements.ends())
+
     def far_from_voice(self) -> Self:
         return replace(self, measurements=self.measurements.far_from_voice())
 

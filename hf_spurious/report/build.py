@@ -10,17 +10,16 @@ import numpy as np
 import xxhash
 
 from .. import __version__
-from ..predictions import ModelScores
 from ..reasons import UNREADABLE
-from ..results import Predictions
+from ..rows.model_scores import ModelScores
 from ..runtime import Runtime
 from ..settings import Settings
 from ..study import Study
 from ..verdict import Decision
-from ..verdict.weighing import Trial
 from . import details
 from .listening import excerpts
 from .model import Data, NonSpeech, Report, UnreadableRow
+from .own_model import compare
 
 LIBRARIES = "av datasets numpy onnxruntime scikit-learn scipy silero-vad soxr torch"
 
@@ -47,7 +46,7 @@ def build_report(
         findings=decision.findings,
         notes=decision.notes,
         non_speech=_non_speech(study),
-        predictions=_predictions(model, study, leading, settings.seed) if model else None,
+        predictions=compare(model, study, leading, settings.seed) if model else None,
         shown_classes=classes,
         measurements=details.measurement_results(decision, classes),
         scores_by_class=[details.class_scores(trial, classes) for trial in leading],
@@ -58,15 +57,6 @@ def build_report(
         device=runtime.device,
         versions=own_versions | {name: version(name) for name in LIBRARIES.split()},
     )
-
-
-def _predictions(model: ModelScores, study: Study, leading: list[Trial], seed: int) -> Predictions:
-    if not leading:
-        return Predictions(text="There is no non-speech score to hold your model's against.")
-    trial, design = leading[0], study.sample.design
-    label = design.classes.index(trial.test.evidence.design.classes[trial.label])
-    what = trial.test.name if trial.test.evidence.is_measured else f"their {trial.probe} score"
-    return model.compare(design, study.rows, details.row_scores(trial, study), label, what, seed)
 
 
 def _recordings(study: Study, scores: dict[str, np.ndarray]) -> dict[str, list[Any]]:

@@ -8,7 +8,7 @@ from ..notes import columns, splits
 from ..notes.reading import inferred_clusters, repeated_audio, uneven_detection
 from ..phrasing import quote
 from ..probes import PROBES
-from ..probes.outcome import LEAST_AUC, Outcome
+from ..probes.outcome import Outcome
 from ..probes.sample import ENOUGH_GROUPS
 from ..results import Finding, Note, ProbeResult
 from ..study import Study
@@ -56,7 +56,7 @@ def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decisi
     elif coverage.unit == "cluster" and (by_row := _alarm_by_row(study, flagging, run_probes)):
         ruling = rulings.holds_only_by_row(by_row)
     else:
-        ruling = rulings.no_evidence(results, coverage, sample.design.group_count)
+        ruling = rulings.no_evidence(results, coverage, sample.design)
 
     notes = [
         *study.corpus.labelling.notes,
@@ -87,7 +87,7 @@ def _finding(
     column = table.explaining(trial.test, trial.label) if table else None
     if column:
         additions.append(f"The column {quote(column)} accounts for it.")
-    changes: dict[str, Any] = {"explained_by": column, "retested": fate != Fate.UNCHECKED}
+    changes: dict[str, Any] = {"explained_by": column, "retested": fate == Fate.HOLDS}
     changes |= {"next_step": earlier[0].finding().next_step} if is_side_effect else {}
     return finding.model_copy(update=changes | {"text": " ".join([finding.text, *additions])})
 
@@ -110,7 +110,12 @@ def _alarm_by_row(
 def _left_aside(coverage: Coverage, doubted: Alarm | None) -> list[Note]:
     notes = []
     if coverage.untested:
-        notes.append(Note(kind="untested", text=coverage.describe("Not tested", coverage.untested)))
+        notes.append(
+            Note(
+                kind="untested",
+                text=coverage.describe("The non-speech went untested in", coverage.untested),
+            )
+        )
     if doubted:
         notes.append(Note(kind="may_be_the_talker", text=rulings.doubt(doubted)))
     return notes
@@ -124,8 +129,8 @@ def _short_of_flagging(trials: list[Trial], standing: list[Trial]) -> list[Note]
         trace = max(traces, key=lambda trial: trial.auc)
         name = trace.test.evidence.design.classes[trace.label]
         text = (
-            f"There is a trace of {quote(name)} in {quote(trace.test.name)} (AUC {trace.auc:.2f}): "
-            f"significant, but short of the {LEAST_AUC:.2f} that would flag."
+            f"There is a trace of {quote(name)} in {quote(trace.test.name)} (AUC {trace.auc:.2f}). "
+            "The effect is significant, but on the whole too small to flag."
         )
         notes.append(Note(kind="trace", text=text))
     return notes

@@ -9,6 +9,7 @@ from ..phrasing import count, quote_all
 from ..probes.outcome import Outcome
 from ..probes.sample import ENOUGH_GROUPS
 from ..reasons import (
+    DIGITAL_SILENCE,
     LOUD_NON_SPEECH,
     NO_GROUP,
     NO_SPEECH,
@@ -21,6 +22,7 @@ from ..reasons import (
 from ..study import Study
 
 CURES = {
+    DIGITAL_SILENCE: "Check the recordings as they were before a noise gate hid the room.",
     UNREADABLE: "Repair or replace the files that cannot be read.",
     NO_GROUP: "Fill in the missing speakers.",
     NO_SPEECH: f"Music and noise cannot be checked. {SOUND_CURE}",

@@ -54,6 +54,6 @@ def _result(outcome: Outcome, trials: list[Trial], standing: list[Trial]) -> Pro
         flagged=bool(standing),
         strongest_class=evidence.design.classes[best.label],
         measurement=best.test.name if evidence.is_measured else None,
-        rows=len(outcome.heard),
+        rows=len(set(best.test.rows)),
         classes=classes,
     )

@@ -11,6 +11,7 @@ from ..measure.table import Measurements
 from ..probes import PROBES
 from ..probes.outcome import Outcome, class_means
 from ..probes.sample import Sample
+from ..stats.auc import Pairs
 from ..stats.evidence import Evidence
 from .weighing import Trial
 
@@ -23,8 +24,10 @@ LEVELLED_RANGE = {"overall_db": 2, "speech_db": 2, "peak_db": 0.5}
 
 class Fate(Enum):
     HOLDS = auto()
+    NOT_EXPOSED = auto()  # the talker cannot cause it, or another alarm has settled that
     UNCHECKED = auto()  # the gaps are too short to move further from the speech
     ONLY_LEVEL = auto()
+    ONLY_DURATION = auto()
     ONLY_NEAR_VOICE = auto()
 
 
@@ -35,7 +38,7 @@ class Alarm:
 
     @property
     def stands(self) -> bool:
-        return self.fate in (Fate.HOLDS, Fate.UNCHECKED)
+        return self.fate in (Fate.HOLDS, Fate.NOT_EXPOSED, Fate.UNCHECKED)
 
 
 def is_levelled(measurements: Measurements) -> bool:
@@ -46,20 +49,27 @@ def is_levelled(measurements: Measurements) -> bool:
 
 
 def retest(trials: list[Trial], sample: Sample, run_probes: RunProbes) -> list[Alarm]:
-    """Run again without the level, if files are levelled; then further from any voice."""
+    """Run each alarm's probe again without what the talker may have put into it."""
     alarms = sorted((trial for trial in trials if trial.is_alarm), key=lambda t: t.probe == "cnn")
     levelled = bool(alarms) and is_levelled(sample.measurements)
     near = sample.blind_to_level() if levelled else sample
-    far = cache(near.far_from_voice)
+    views: dict[str, Callable[[], Sample]] = {
+        "near": lambda: near,
+        "ends": cache(near.ends),
+        "far": cache(near.far_from_voice),
+    }
 
     @cache
-    def rerun(probe: str, is_far: bool) -> Outcome:
-        return run_probes([probe], far() if is_far else near)[probe]
+    def rerun(probe: str, view: str) -> Outcome:
+        return run_probes([probe], views[view]())[probe]
 
     def fate(trial: Trial) -> Fate:
-        if levelled and _has_held(trial, rerun(trial.probe, False)) is False:
+        if levelled and _has_held(trial, rerun(trial.probe, "near")) is False:
             return Fate.ONLY_LEVEL
-        held = _has_held(trial, rerun(trial.probe, True))
+        is_diluted = trial.probe != "edges" and _duration_could_explain(trial, sample)
+        if is_diluted and _has_held(trial, rerun(trial.probe, "ends")) is False:
+            return Fate.ONLY_DURATION
+        held = _has_held(trial, rerun(trial.probe, "far"))
         return Fate.UNCHECKED if held is None else Fate.HOLDS if held else Fate.ONLY_NEAR_VOICE
 
     results: list[Alarm] = []
@@ -70,25 +80,36 @@ def retest(trials: list[Trial], sample: Sample, run_probes: RunProbes) -> list[A
             set(trial.classes) <= set(a.trial.classes) for a in held
         )
         is_exposed = PROBES[trial.probe].hears_gaps and not is_backed
-        results.append(Alarm(trial, fate(trial) if is_exposed else Fate.HOLDS))
+        results.append(Alarm(trial, fate(trial) if is_exposed else Fate.NOT_EXPOSED))
     return results
+
+
+def _duration_could_explain(trial: Trial, sample: Sample) -> bool:
+    """A click or padding at the ends of every file is a larger part of a shorter one."""
+    frames = sample.measurements.frames.count[trial.test.rows]
+    auc = Pairs(frames, trial.test.evidence.design, trial.label).auc
+    return abs(auc - 0.5) >= (trial.auc - 0.5) / 2
 
 
 def _has_held(trial: Trial, again: Outcome) -> bool | None:
     """By the size of the effect, since fewer rows would cost significance. None if unheard."""
     first, name = trial.test.evidence, trial.classes[0]
-    groups = dict(zip(again.heard.classes, again.heard.groups_by_class, strict=True))
-    if name not in groups or len(groups) < 2:
+    second = next((test.evidence for test in again.tests if test.name == trial.test.name), None)
+    classes = second.design.classes if second else again.heard.classes
+    rows = np.isin(np.array(first.design.classes), classes)[first.design.labels]
+    shared = first.design.take(rows)
+    if name not in shared.classes or len(shared.classes) < 2:
         return None
-    for test in again.tests:
-        classes = test.evidence.design.classes
-        if test.name == trial.test.name and name in classes:
-            now = _effects(test.evidence, classes.index(name))
-            before = _effects(first, trial.label)
-            return bool(
-                np.any(now * before >= np.multiply(KEPT_SHARES, before**2), where=before != 0)
-            )
-    return False
+    # The classes that made the difference may be the ones with too little left to hear.
+    label = shared.classes.index(name)
+    scores = first.scores[rows] if first.is_measured else first.score_for(trial.label)[rows]
+    before = _effects(Evidence(shared, scores), label)
+    if abs(before[0]) < (trial.auc - 0.5) / 2:
+        return None
+    if second is None:
+        return False
+    now = _effects(second, classes.index(name))
+    return bool(np.any(now * before >= np.multiply(KEPT_SHARES, before**2), where=before != 0))
 
 
 def _effects(evidence: Evidence, label: int) -> np.ndarray:

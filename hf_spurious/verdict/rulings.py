@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..phrasing import count, listing
+from ..phrasing import listing, quote
 from ..results import Finding, ProbeResult, Verdict
+from ..stats.design import Design
 from .coverage import Coverage
 from .guard import Alarm, Fate
 from .weighing import Trial
@@ -16,6 +17,11 @@ DOUBTS = {
         "But the files were brought to one loudness, which turns a soft voice into a loud room, "
         "and nothing differs once level is taken out.",
         "Check the recordings as they were before their loudness was normalised.",
+    ),
+    Fate.ONLY_DURATION: (
+        "But the classes differ in length, and that fades when every recording is heard for the "
+        "same time. A click or padding at the ends of all files would do that.",
+        "Trim the ends of every recording alike, and check again.",
     ),
     Fate.ONLY_NEAR_VOICE: (
         "But that fades further from the speech and without voice-like events, so it may be the "
@@ -60,7 +66,7 @@ def holds_only_by_row(trial: Trial) -> Ruling:
     return Ruling("inconclusive", [reason], [step])
 
 
-def no_evidence(results: Mapping[str, ProbeResult], coverage: Coverage, groups: int) -> Ruling:
+def no_evidence(results: Mapping[str, ProbeResult], coverage: Coverage, heard: Design) -> Ruling:
     reaches = [
         max(
             r.detectable_auc
@@ -82,19 +88,29 @@ def no_evidence(results: Mapping[str, ProbeResult], coverage: Coverage, groups: 
             f"No probe predicts the label well enough to flag. At this size, {escaped} could have "
             "escaped. What occurs only during speech is out of sight."
         )
-        ruling = Ruling("no_evidence", [reason], [_more_speakers(reach, groups, coverage.unit)])
+        ruling = Ruling("no_evidence", [reason], [_more_speakers(reach, heard, coverage)])
     if coverage.shortfalls:
         ruling.reasons.append(coverage.describe("This says nothing of", list(coverage.shortfalls)))
     return ruling
 
 
-def _more_speakers(reach: float, groups: int, unit: str) -> str:
+def _more_speakers(reach: float, heard: Design, coverage: Coverage) -> str:
+    unit = coverage.unit
     if unit == "cluster":
         return "Name the speakers with --group or --path-pattern: that sharpens the check."
     step = f"Keep each {unit} within one split."
     if reach <= SETTLING_AUC:
         return step
-    # The reach over 0.5 shrinks with the root of the number of speakers.
-    more = groups * (((reach - 0.5) / (SETTLING_AUC - 0.5)) ** 2 - 1)
-    enough = count(math.ceil(more / 10) * 10, f"more {unit}")
-    return f"To rule out an AUC of {SETTLING_AUC:.2f}, add about {enough}. {step}"
+    sizes = zip(heard.groups_by_class, heard.classes, strict=True)
+    fewest, name = min(size for size in sizes if size[1] not in coverage.shortfalls)
+    # The square of the reach over 0.5 goes with 1 / the class's speakers + 1 / the others'.
+    shrink, others = ((reach - 0.5) / (SETTLING_AUC - 0.5)) ** 2, heard.group_count - fewest
+    needed = fewest * shrink
+    if len(heard.classes) == 2 and others > fewest:
+        allowed = (1 / fewest + 1 / others) / shrink
+        needed = 1 / (allowed - 1 / others) if allowed > 2 / others else 2 / allowed
+    needed = math.ceil(needed / 5) * 5
+    return (
+        f"To rule out an AUC of {SETTLING_AUC:.2f}, each class needs about {needed:,} {unit}s: "
+        f"{needed - fewest:,} more for {quote(name)}. {step}"
+    )

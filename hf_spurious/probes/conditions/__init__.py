@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ...audio.store import RowArrays
-from ...reasons import SHORT_NON_SPEECH
+from ...reasons import DIGITAL_SILENCE, SHORT_NON_SPEECH
 from ...runtime import Runtime
 from ...settings import Settings
 from ..measured import Contrast, Measurement, Wording, compare
@@ -48,7 +48,12 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
         for condition, own in zip(conditions, values, strict=True)
     )
     outcome = compare("conditions", sample, measurements, settings.seed, rows)
-    return replace(outcome, unused={SHORT_NON_SPEECH: rows_by_class(sample.design, ~usable)})
+    # Digital silence can differ by class, but it says nothing of the room behind it.
+    is_gated = np.array([2 * row["is_silent"].sum() > len(row) for row in snippets], bool) & usable
+    heard = sample.design.take(testable_rows(sample.design, usable & ~is_gated, sample.class_rows))
+    unheard = {SHORT_NON_SPEECH: ~usable, DIGITAL_SILENCE: is_gated}
+    unused = {reason: rows_by_class(sample.design, rows) for reason, rows in unheard.items()}
+    return replace(outcome, heard=heard, unused=unused)
 
 
 def _words(condition: Condition, snippets: RowArrays, each: int, contrast: Contrast) -> Wording:

@@ -94,8 +94,8 @@ CONDITIONS = [
         2,
         clicks_per_second,
         template(
-            "have clicks in their pauses, as from typing: {c.high:.1f} a second, against "
-            "{c.low:.1f} for {c.rest}"
+            "have clicks in their pauses, as from typing: {c.high:.2g} a second, against "
+            "{c.low:.2g} for {c.rest}"
         ),
         EVENT_STEP,
     ),
