@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
+import pandas
 import plain_recipe
 import planted
 import psutil
@@ -37,6 +38,14 @@ def timed_check(corpus: Path, *flags: str) -> tuple[dict[str, Any], float, float
         return json.load(output), seconds, peak / 1e9
 
 
+def with_random_labels(corpus: Path) -> Path:
+    """With no alarm the guard trains nothing again, so the probes' own costs can be compared."""
+    table = pandas.read_csv(corpus / "metadata.csv")
+    table["label"] = table["label"].sample(frac=1, random_state=0).to_numpy()
+    table.to_csv(corpus / "random.csv", index=False)
+    return corpus / "random.csv"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Our speed and AUC beside the published recipe.")
     parser.add_argument("recordings", type=Path)
@@ -50,11 +59,14 @@ def main() -> None:
             options.recordings, corpus, noise, speakers=166, seconds=78, seed=options.seed
         )
         report, seconds, gigabytes = timed_check(corpus)
+        null = with_random_labels(corpus)
+        all_probes, cnn_alone = (timed_check(null, *flags)[1] for flags in ([], ["--probes=cnn"]))
         recipe = plain_recipe.run(corpus, options.fits)
 
     print(f"published recipe: {recipe['wall_s']:.0f} s, AUC {recipe['auc']:.3f}")
     print(f"hf-spurious: {seconds:.1f} s, AUC {report['probes']['cnn']['auc']:.3f}")
     print(f"{recipe['wall_s'] / seconds:.1f} times as fast, in {gigabytes:.2f} GB")
+    print(f"on random labels: {all_probes:.1f} s with all probes, {cnn_alone:.1f} s with cnn alone")
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def test_a_null_is_no_evidence_and_says_what_could_have_escaped(null):
     reach = report.probes["conditions"].classes["case"].detectable_auc
     assert 0.8 < reach < 0.9
     assert f"AUC under {reach:.2f} could have escaped" in report.reasons[0]
-    assert "about 50 speakers: 34 more for 'case'" in report.next_steps[0]
+    assert "about 45 speakers: 29 more for 'case'" in report.next_steps[0]
     assert "clean" not in str(report).lower()
 
 

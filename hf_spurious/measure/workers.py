@@ -72,11 +72,11 @@ def _measure_batch(tasks: list[Task], settings: DetectorSettings) -> list[Measur
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    launcher = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == launcher and (launcher == parent or os.name == "nt"):
+        while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    if os.name == "posix":  # on Windows an orphan keeps its parent's id
+        threading.Thread(target=watch, daemon=True).start()
