@@ -90,7 +90,8 @@ class Measurements:
         """With only the start and the end of each row's non-speech, of one length in all."""
 
         def cut(rows: RowArrays, most: float) -> RowArrays:
-            half = int(min(most, np.quantile(rows.count[rows.count > 0], 0.1) // 2)) or 1
+            counts = rows.count[rows.count > 0] if rows.count.any() else rows.count
+            half = int(min(most, np.quantile(counts, 0.1) // 2)) or 1
             kept = (
                 row if len(row) <= 2 * half else np.delete(row, np.s_[half:-half], 0)
                 for row in rows

@@ -1,42 +1,40 @@
 """What the published splits share. A model is tested on what it has already heard."""
 
 from collections import Counter
-from collections.abc import Iterable
+from itertools import compress
 
 from ..phrasing import count
 from ..results import Note
+from ..sources.source import Column
 from ..study import Study
 
 
 def notes(study: Study) -> list[Note]:
-    corpus = study.corpus
-    splits, labelling = corpus.columns.get("split"), corpus.labelling
+    splits, labelling = study.corpus.columns.get("split"), study.corpus.labelling
     if not splits:
         return []
-    found = []
-    if labelling.groups and labelling.grouping != "recording":
-        shared = _in_two_splits(labelling.groups, splits)
-        if shared:
-            text = (
-                f"The splits share {count(shared, labelling.grouping)}, so a test score partly "
-                f"measures memory. Split by {labelling.grouping}."
-            )
-            found.append(Note(kind="shared_speakers", text=text))
-    paths = corpus.source.paths(corpus.audio)
-    identities = [path for path, kept in zip(paths, corpus.in_split, strict=True) if kept]
-    digest_of_path = {}
-    for row, digest in zip(corpus.measured, study.measurements["digest"], strict=True):
-        digest_of_path[identities[row]] = digest
-        identities[row] = digest
-    shared = _in_two_splits(
-        [path and digest_of_path.get(path, path) for path in identities], splits
-    )
-    if shared:
+    found, unit = [], labelling.grouping
+    if labelling.groups and (shared := _in_two_splits(labelling.groups, splits)):
+        text = (
+            f"The splits share {count(shared, unit)}, so a test score partly measures memory. "
+            f"Split by {unit}."
+        )
+        found.append(Note(kind="shared_speakers", text=text))
+    if shared := _in_two_splits(_digests(study), splits):
         text = f"The splits share the audio of {count(shared, 'recording')}. Keep each in one."
         found.append(Note(kind="shared_audio", text=text))
     return found
 
 
-def _in_two_splits(things: Iterable[str | None], splits: Iterable[str | None]) -> int:
+def _digests(study: Study) -> Column:
+    """Of each row's audio. A file that is listed again was measured only the first time."""
+    corpus = study.corpus
+    paths = list(compress(corpus.source.paths(corpus.audio), corpus.in_split))
+    of_row = dict(zip(corpus.measured, study.measurements["digest"], strict=True))
+    of_path = {paths[row]: digest for row, digest in of_row.items() if paths[row]}
+    return [of_row.get(row) or of_path.get(path) for row, path in enumerate(paths)]
+
+
+def _in_two_splits(things: Column, splits: Column) -> int:
     pairs = {(thing, split) for thing, split in zip(things, splits, strict=True) if thing and split}
     return sum(times > 1 for times in Counter(thing for thing, _ in pairs).values())

@@ -13,6 +13,14 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
     measured = sample.measurements
     compared = "than {c.rest} ({c.high:.1f} against {c.low:.1f}"
     table = [
+        (
+            "decay in 0.1 s",
+            "reverberation",
+            "dB",
+            measured["decay_db"],
+            f"die away faster after a sound {compared} dB in 0.1 s). The others may be from more "
+            "reverberant rooms, or from softer voices",
+        ),
         ("duration", "timing", "s", measured["seconds"], f"are longer {compared} s){MAY_BE_REAL}"),
         (
             "pause length",
@@ -35,14 +43,6 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
             measured["peak_db"] - measured["speech_db"],
             f"have higher peaks over their speech {compared} dB). The others may be clipped or "
             "compressed, or spoken more evenly",
-        ),
-        (
-            "decay in 0.1 s",
-            "reverberation",
-            "dB",
-            measured["decay_db"],
-            f"die away faster after a sound {compared} dB in 0.1 s). The others may be from more "
-            "reverberant rooms, or from softer voices",
         ),
     ]
     measurements = (

@@ -15,6 +15,7 @@ from ..study import Study
 from . import rulings
 from .coverage import Coverage
 from .figures import probe_results
+from .findings import findings_of, is_covered, remarks, strongest_trace
 from .guard import Alarm, Fate, RunProbes, retest
 from .weighing import GENERAL_KINDS, Trial, telling, weigh
 
@@ -39,13 +40,12 @@ def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decisi
     alarms = retest(trials, sample, run_probes)
     held = [alarm.trial for alarm in alarms if alarm.stands]
     standing = telling(held)
-    fates = {alarm.trial: alarm.fate for alarm in alarms}
     table = columns.Table.of(study) if "columns" in probes else None
-    findings = [_finding(trial, fates[trial], standing, table) for trial in standing]
+    findings = findings_of(standing, alarms, table)
 
     flagging = {name: outcome for name, outcome in outcomes.items() if PROBES[name].share}
     results, coverage = probe_results(flagging, trials, standing), Coverage.of(study, flagging)
-    doubts = (a for a in alarms if not a.stands and not _is_covered(a.trial, standing))
+    doubts = (a for a in alarms if not a.stands and not is_covered(a.trial, standing))
     doubted = max(doubts, key=lambda alarm: alarm.trial.auc, default=None)
     if findings:
         ruling = rulings.flagged(findings)
@@ -60,40 +60,15 @@ def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decisi
 
     notes = [
         *study.corpus.labelling.notes,
-        *_left_aside(coverage, doubted) * bool(findings),
+        *(_left_aside(coverage, doubted) if findings else strongest_trace(trials)),
         *inferred_clusters(study),
         *repeated_audio(study),
         *uneven_detection(study),
         *(splits.notes(study) if "splits" in probes else []),
         *(table.notes() if table else []),
-        *_short_of_flagging(trials, standing),
+        *remarks(trials),
     ]
     return Decision(ruling, outcomes, trials, held, standing, results, findings, coverage, notes)
-
-
-def _finding(
-    trial: Trial, fate: Fate, standing: list[Trial], table: columns.Table | None
-) -> Finding:
-    finding = trial.finding()
-    additions = []
-    earlier = standing[: standing.index(trial)]
-    is_side_effect = finding.kind in GENERAL_KINDS and _is_covered(trial, earlier)
-    if is_side_effect and trial.probe != "cnn":
-        additions.append("This may follow from the above.")
-    if finding.kind == "leading_silence" and len(standing) == 1:
-        additions.append("That may be the talkers' slowness to start.")
-    if fate == Fate.UNCHECKED and trial is standing[0]:
-        additions.append("The gaps are too short to test again further from the speech.")
-    column = table.explaining(trial.test, trial.label) if table else None
-    if column:
-        additions.append(f"The column {quote(column)} accounts for it.")
-    changes: dict[str, Any] = {"explained_by": column, "retested": fate == Fate.HOLDS}
-    changes |= {"next_step": earlier[0].finding().next_step} if is_side_effect else {}
-    return finding.model_copy(update=changes | {"text": " ".join([finding.text, *additions])})
-
-
-def _is_covered(trial: Trial, findings: list[Trial]) -> bool:
-    return any(set(trial.classes) <= set(finding.classes) for finding in findings)
 
 
 def _has_enough_data(outcome: Outcome) -> bool:
@@ -110,27 +85,8 @@ def _alarm_by_row(
 def _left_aside(coverage: Coverage, doubted: Alarm | None) -> list[Note]:
     notes = []
     if coverage.untested:
-        notes.append(
-            Note(
-                kind="untested",
-                text=coverage.describe("The non-speech went untested in", coverage.untested),
-            )
-        )
+        text = coverage.describe("The non-speech went untested in", coverage.untested)
+        notes.append(Note(kind="untested", text=text))
     if doubted:
         notes.append(Note(kind="may_be_the_talker", text=rulings.doubt(doubted)))
-    return notes
-
-
-def _short_of_flagging(trials: list[Trial], standing: list[Trial]) -> list[Note]:
-    remarks = [trial.finding() for trial in trials if trial.leaking and not trial.test.can_flag]
-    notes = [Note(kind=finding.kind, text=finding.text) for finding in remarks]
-    traces = [trial for trial in trials if trial.test.can_flag and trial.is_trace]
-    if traces and not standing:
-        trace = max(traces, key=lambda trial: trial.auc)
-        name = trace.test.evidence.design.classes[trace.label]
-        text = (
-            f"There is a trace of {quote(name)} in {quote(trace.test.name)} (AUC {trace.auc:.2f}). "
-            "The effect is significant, but on the whole too small to flag."
-        )
-        notes.append(Note(kind="trace", text=text))
     return notes
