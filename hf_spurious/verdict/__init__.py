@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ..notes import columns, splits
 from ..notes.reading import inferred_clusters, repeated_audio, uneven_detection
-from ..phrasing import quote
 from ..probes import PROBES
 from ..probes.outcome import Outcome
 from ..probes.sample import ENOUGH_GROUPS
@@ -16,8 +14,8 @@ from . import rulings
 from .coverage import Coverage
 from .figures import probe_results
 from .findings import findings_of, is_covered, remarks, strongest_trace
-from .guard import Alarm, Fate, RunProbes, retest
-from .weighing import GENERAL_KINDS, Trial, telling, weigh
+from .guard import Alarm, RunProbes, retest
+from .weighing import Trial, telling, weigh
 
 
 @dataclass(frozen=True)
