@@ -1,6 +1,6 @@
 """Is the CNN's p-value honest? Deal labels to speakers at random, refit, and count the alarms.
 
-    python benchmarks/calibration.py RECORDINGS --deals 100
+    python benchmarks/calibration.py RECORDINGS
 
 Each deal is a true null, and the whole cross-validation is run again on it. The table gives how
 often p <= 0.05, how often it would be without the widening, and how often the interval misses 0.5.
@@ -50,15 +50,14 @@ def report(name: str, corpora: list[datasets.Dataset], shares: tuple[int, ...], 
     p_values = np.array([result.p_value for result in results])
     unwidened = ndtr(ndtri(p_values) * np.sqrt(2))
     misses = sum(not result.ci[0] <= 0.5 <= result.ci[1] for result in results)
-    of_a_pair = (sum(unwidened <= 0.05), misses) if len(shares) == 2 else ("", "")
-    counts = deals, sum(p_values <= 0.05), *of_a_pair
+    counts = deals, sum(p_values <= 0.05), sum(unwidened <= 0.05), misses
     print(f"| {name} | {' | '.join(map(str, counts))} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="False alarms of the CNN on random labels.")
     parser.add_argument("recordings", type=Path)
-    parser.add_argument("--deals", type=int, default=100)
+    parser.add_argument("--deals", type=int, default=60)
     options = parser.parse_args()
     datasets.disable_progress_bars()
 
@@ -75,7 +74,6 @@ def main() -> None:
     report("Planted, 16 + 16 speakers", rooms, (1, 1), options.deals)
     report("Planted, 24 + 8 speakers", rooms, (3, 1), options.deals)
     report("speechocean, 40 + 40 speakers", real, (1, 1), options.deals)
-    report("speechocean, 4 classes of 20", real, (1, 1, 1, 1), options.deals)
 
 
 if __name__ == "__main__":

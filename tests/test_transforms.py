@@ -137,7 +137,7 @@ def test_audio_that_torchcodec_has_decoded(few, expected):
         pytest.skip("torchcodec needs a system FFmpeg and a matching build of torch")
     for decoder in decoders:
         chunks = TRANSFORMS[2]({"audio": decoder})["feature_chunks"]
-        assert chunks.tolist() == expected[2]["feature_chunks"]
+        assert np.asarray(chunks).tolist() == expected[2]["feature_chunks"]
 
 
 def test_a_second_map_comes_from_the_cache(few, detections, tmp_path):
