@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -161,3 +162,5 @@ def test_the_demo_shows_both_verdicts():
     result = run("demo")
     assert result.returncode == 0
     assert 0 < result.stdout.index("FLAGGED") < result.stdout.index("NO EVIDENCE")
+    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    assert "\n".join(result.stdout.splitlines()[1:5]) in readme

@@ -38,7 +38,7 @@ class Speaker:
 
 def write_corpus(folder: Path, hum: bool) -> Path:
     """An audio folder with a metadata.csv. Only `hum` tells the two classes apart."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
     folder.mkdir(parents=True)
     with (folder / "metadata.csv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)

@@ -135,7 +135,8 @@ def _explain(
     contrast = _contrast(measurement, rows, evidence, label)
     opening = f"Recordings of {whose}"
     if measurement.is_zero_if_absent:
-        shares = np.concatenate(class_means(evidence.scores[:, None] > 0, design, label))
+        has_it = evidence.scores > contrast.high / 4  # a faint one may be chance
+        shares = np.concatenate(class_means(has_it[:, None], design, label))
         high, low = shares if is_higher else shares[::-1]
         if high - low >= LEAST_PREVALENCE_GAP and (high < NEARLY_ALL or low > 1 - NEARLY_ALL):
             opening = f"{high:.0%} of the recordings of {whose} (and {low:.0%} of {contrast.rest})"

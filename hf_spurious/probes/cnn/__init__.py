@@ -67,6 +67,8 @@ def _explain(evidence: Evidence, leaking: list[int]) -> Finding:
     auc = evidence.auc(leaking[0])
     if evidence.is_pair:
         told = f"{quote(names[0])} from {quote(names[1])} (AUC {auc:.2f}"
+    elif len(names) == len(evidence.design.classes):
+        told = f"the classes apart (AUC up to {auc:.2f}"
     else:
         told = f"{quote_all(names)} from the other classes (AUC {'up to ' * (len(names) > 1)}"
         told += f"{auc:.2f}"
