@@ -91,6 +91,13 @@ def test_rarer_containers_from_a_pipe_are_not_truncated(format):
     assert len(samples_of(bytes(data))) == len(SPEECH)
 
 
+def test_a_tag_that_is_not_utf8_costs_nothing():
+    header, signal = decode(encode(SPEECH, "wav", "pcm_s16le").replace(b"Lavf", b"Caf\xe9"))
+    with signal:
+        assert signal.length == len(SPEECH)
+    assert header.encoder.encode().startswith(b"Caf")
+
+
 def test_a_wav_from_a_pipe_is_not_truncated():
     data = bytearray(wav(SPEECH))
     data[4:8] = data[40:44] = b"\xff" * 4

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -19,6 +19,8 @@ MAX_HOURS = 24
 MIN_RATE = 1000
 LOUDEST_SAMPLE = 2.0**31  # float files may hold integer scales; beyond that, squares overflow
 SLACK_SECONDS = 0.25  # codecs pad and trim; more than this is missing audio
+# PyAV 18, the last for Python 3.11, fails on a tag that is not UTF-8 unless told not to.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:2] == "18" else {}
 FFMPEG_OPTIONS = {
     "max_probe_packets": "1",  # the default reads ahead, at six times the cost for a short clip
     "protocol_whitelist": "none",  # a playlist named .wav must not open other files or URLs
@@ -62,7 +64,7 @@ def _from_file(file: BinaryIO) -> tuple[Header, Signal]:
         raise UnreadableAudioError("the file is empty")
     whole_size = promised_bytes(file)
     file.seek(0)
-    with av.open(file, "r", options=FFMPEG_OPTIONS, metadata_errors="replace") as container:
+    with av.open(file, "r", options=FFMPEG_OPTIONS, **LENIENT_TAGS) as container:
         if not container.streams.audio or container.streams.audio[0].codec_context is None:
             raise UnreadableAudioError("the file holds no audio that can be decoded")
         header = read_header(container)

@@ -34,7 +34,7 @@ def read_header(container: InputContainer) -> Header:
         rate=stream.rate,
         channels=stream.channels,
         bit_depth=_bit_depth(stream.codec_context),
-        encoder=tags.get("encoder", ""),
+        encoder=tags.get("encoder", "").encode(errors="replace").decode(),
     )
 
 
