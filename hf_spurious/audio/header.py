@@ -31,8 +31,8 @@ def read_header(container: InputContainer) -> Header:
     return Header(
         container=_container_name(container),
         codec=stream.codec_context.codec.canonical_name,
-        rate=stream.rate,
-        channels=stream.channels,
+        rate=stream.codec_context.sample_rate,
+        channels=stream.codec_context.layout.nb_channels,
         bit_depth=_bit_depth(stream.codec_context),
         encoder=tags.get("encoder", "").encode(errors="replace").decode(),
     )
