@@ -49,7 +49,9 @@ def print_study(study: str, results: list[dict[str, Any]]) -> None:
     counts = COUNTS | (KIND_COUNT if study == "confounds" else {})
     results = [result for result in results if result["key"][0] == study]
     rows = {case.name: [r for r in results if r["key"][1] == case.name] for case in STUDIES[study]}
-    print(f"\n| {study.capitalize()} | {' | '.join(counts)} |\n|---{'|---' * len(counts)}|")
+    print(
+        f"\n| {study[0].upper() + study[1:]} | {' | '.join(counts)} |\n|---{'|---' * len(counts)}|"
+    )
     for name, own in (rows | {"All": results}).items():
         print(f"| {name} | {' | '.join(str(sum(map(test, own))) for test in counts.values())} |")
 
