@@ -5,5 +5,9 @@ class InputError(ValueError):
     """The data or the settings cannot be used. The message names the cause and the cure."""
 
 
+class PublicError(InputError):
+    """Its message names no speaker, file or local path, so a public log may show all of it."""
+
+
 class UnreadableAudioError(Exception):
     """One recording cannot be decoded. Its row is skipped and counted; the run goes on."""

@@ -19,6 +19,49 @@ class Note(Record):
     text: str
 
 
+class HubOrigin(Record):
+    """The state of a Hub repository that was read."""
+
+    repo: str
+    revision: str | None = None  # as asked for
+    commit: str
+    conversion_commit: str | None = None  # if its Parquet conversion was read in its place
+    partial: bool = False  # whether that conversion is cut short
+
+
+class Filter(Record):
+    """One `--where`."""
+
+    column: str
+    values: list[str]
+    keeps: bool = True  # False for `!=`
+    is_private: bool = False  # the values may be speakers or files, so no card shows them
+
+
+class SideTable(Record):
+    """One `--metadata`, and how it fitted the recordings."""
+
+    name: str
+    key: str
+    rows: int
+    unmatched_rows: int  # of the table, naming no recording
+
+
+class Sampling(Record):
+    """What a sample was drawn from."""
+
+    max_rows: int | None  # as asked for; None if the size of the download set it
+    rows: int | None  # None if they could not be counted without a download
+    classes: dict[str, int]  # of the rows whose labels were read
+
+
+class Acceptance(Record):
+    """A finding that the publisher knows of, and releases all the same."""
+
+    name: str
+    reason: str
+
+
 class Finding(Record):
     probe: str
     kind: str

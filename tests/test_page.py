@@ -136,7 +136,8 @@ def test_report_json_holds_no_speakers_or_audio_and_loads_whole(folder, tmp_path
 
 def test_a_stored_report_opens_whole():
     report = hs.Report.load(STORED / "report-1.json")
-    assert report.to_dict() == json.loads((STORED / "report-1.json").read_text())
+    stored = json.loads((STORED / "report-1.json").read_text())
+    assert report.model_dump(mode="json", exclude_unset=True) == stored
     assert "hum at 100 Hz" in report.to_html()
 
 

@@ -8,7 +8,20 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from ..errors import InputError
 from ..phrasing import quote
-from ..results import Finding, Grouping, Note, Predictions, ProbeResult, Record, Verdict
+from ..results import (
+    Acceptance,
+    Filter,
+    Finding,
+    Grouping,
+    HubOrigin,
+    Note,
+    Predictions,
+    ProbeResult,
+    Record,
+    Sampling,
+    SideTable,
+    Verdict,
+)
 from .saving import csv_text, prepare_folder, write_atomically
 
 if TYPE_CHECKING:
@@ -43,6 +56,18 @@ class Data(Record):
     chunk_seconds: float | None
     unreadable_rows: list[UnreadableRow]
     unlisted_files: list[str]
+    hub: HubOrigin | None = None
+    configs: list[str] = Field(default=[])
+    metadata: list[SideTable] = Field(default=[])
+    metadata_key: str | None = None
+    unmatched: int = 0
+    audio_root: str | None = None
+    where: list[Filter] = Field(default=[])
+    label_map: dict[str, str | None] = Field(default={})
+    threshold: float | None = None
+    filtered: dict[str, int] = Field(default={})
+    sample: Sampling | None = None
+    classes_are_speakers: bool = False
 
 
 class NonSpeech(Record):
@@ -92,6 +117,7 @@ class Report(Record):
     data: Data
     probes: dict[str, ProbeResult]
     findings: list[Finding]
+    accepted: list[Acceptance] = Field(default=[])
     notes: list[Note]
     non_speech: NonSpeech
     predictions: Predictions | None
