@@ -15,6 +15,7 @@ __version__ = "0.1.0"
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
+    from . import card as card
     from .errors import InputError as InputError
     from .measure.transforms import FeatureChunks as FeatureChunks
     from .measure.transforms import NonSpeechMask as NonSpeechMask
@@ -41,10 +42,13 @@ _MODULE_OF = {
     "Settings": "settings",
     "SpeechSegments": "measure.transforms",
 }
-__all__ = list(_MODULE_OF)
+_SUBPACKAGES = ["card"]
+__all__ = list(_MODULE_OF) + _SUBPACKAGES
 
 
 def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f".{name}", __name__)
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

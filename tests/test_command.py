@@ -49,6 +49,7 @@ def test_a_folder_with_no_flags(folder, tmp_path):
     assert len(lines) < 24
     assert max(map(len, lines)) <= 80
     assert sorted(path.name for path in tmp_path.glob("new/out/*")) == [
+        "card.md",
         "report.html",
         "report.json",
         "scores.csv",

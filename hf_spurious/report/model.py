@@ -156,13 +156,20 @@ class Report(Record):
 
         return page(self)
 
+    def to_card(self, templates: str | os.PathLike[str] | None = None) -> str:
+        """The section for a data set's card. `hf_spurious.card` puts it into one."""
+        from ..card import render_section
+
+        return render_section(self, templates)
+
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write `report.json`, `scores.csv` and `report.html`, and give the folder."""
+        """Write `report.json`, `scores.csv`, `report.html` and `card.md`, and give the folder."""
         path = prepare_folder(folder)
         write_atomically(path / "report.json", self.to_json() + "\n")
         if self.recordings:
             write_atomically(path / "scores.csv", csv_text(self.recordings))
         write_atomically(path / "report.html", self.to_html())
+        write_atomically(path / "card.md", self.to_card())
         return path
 
     @classmethod

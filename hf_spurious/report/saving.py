@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -25,13 +26,17 @@ def prepare_folder(folder: str | os.PathLike[str]) -> Path:
     return path
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """A link is followed, and a file that is there keeps its mode."""
+    path = Path(os.path.realpath(path))
     with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
 
 

@@ -1,0 +1,86 @@
+"""The command that repeats a check."""
+
+import csv
+import io
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..report.model import Data, Report
+from ..settings import Settings
+from .placeholders import is_placeholder
+
+WIDTH = 78
+# These would end a comment or a code fence, or command a CI runner that sees them in a log.
+_UNSAFE = re.compile(r"<!--|-->|```|##\[")
+
+
+def repeat_command(report: Report) -> str:
+    """For a POSIX shell. Give it the public report."""
+    lines = [f"hf-spurious check {_for_shell(report.data.source)}"]
+    for flag, value in _options(report):
+        option = f"--{flag} {_for_shell(value)}"
+        if len(lines[-1]) + len(option) < WIDTH:
+            lines[-1] += f" {option}"
+        else:
+            lines.append(f"  {option}")
+    return " \\\n".join(lines)
+
+
+def has_placeholders(report: Report) -> bool:
+    values = [report.data.source, *(value for _, value in _options(report))]
+    return any(is_placeholder(part) for value in values for part in value.split("="))
+
+
+def _options(report: Report) -> list[tuple[str, str]]:
+    given = [*_reading(report.data), *_settings(report.settings)]
+    return [(flag, str(value)) for flag, value in given if value is not None]
+
+
+def _reading(data: Data) -> Iterator[tuple[str, Any]]:
+    yield "revision", data.hub and data.hub.commit
+    yield from (("config", name) for name in data.configs)
+    yield "split", data.split
+    yield "audio", data.audio
+    yield "label", data.label
+    yield "group", _group(data)
+    yield "path-pattern", data.path_pattern
+    yield "label-kind", data.label_kind
+    yield from (("metadata", table.name) for table in data.metadata)
+    yield "metadata-key", data.metadata_key
+    yield "audio-root", data.audio_root
+    for each in data.where:
+        yield "where", f"{each.column}{'=' if each.keeps else '!='}{_csv_line(each.values)}"
+    pairs = [f"{old}={new or ''}" for old, new in data.label_map.items()]
+    yield "label-map", _csv_line(pairs) if pairs else None
+    yield "threshold", data.threshold
+    yield "max-rows", data.sample and data.sample.max_rows
+
+
+def _group(data: Data) -> str:
+    """Where the label is the speaker, `data.group` is the session that was chosen after that."""
+    return data.label if data.grouping in ("session", "recording") else data.group or "none"
+
+
+def _settings(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    defaults = Settings().model_dump(mode="json")
+    for name, value in settings.items():
+        if value != defaults.get(name):
+            yield name.replace("_", "-"), ",".join(value) if isinstance(value, list) else value
+
+
+def _csv_line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _for_shell(text: str) -> str:
+    """On one line, whatever it holds."""
+    if text.isprintable() and not _UNSAFE.search(text):
+        return shlex.quote(text)
+    plain = re.compile(rb"[\w ,=]")
+    codes = (bytes([code]) for code in text.encode(errors="replace"))
+    spelled = (code.decode() if plain.match(code) else f"\\x{code.hex()}" for code in codes)
+    return f"$'{''.join(spelled)}'"

@@ -1,0 +1,94 @@
+"""Which of the user's options may hold a speaker, a file or a path, and what stands for them."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from ..column_names import AUDIO_NAMES, SESSION_NAMES, SPEAKER_NAMES, name_key
+from ..report.model import Data, Report
+from ..results import Filter
+
+SOURCE, AUDIO_ROOT, PATTERN, KEY = "DATA", "AUDIO_ROOT", "PATTERN", "KEY"
+_PLACEHOLDER = re.compile(r"DATA|AUDIO_ROOT|PATTERN|KEY|METADATA_\d+|HIDDEN_[0-9a-f]{3}|OLD_\w+")
+
+_PRIVATE_COLUMNS = {*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "name", "filename", "stem"}
+_YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "0", "1"}
+_FILE_OR_PATH = re.compile(r"[/\\]|\.[a-z]\w{1,4}$", re.IGNORECASE)
+_NUMBERED_ID = re.compile(r"[^\d.,-]\d+$|^\d{3,}")
+MOST_MAPPED = 8  # a longer map is more likely a list of speakers than of classes
+_EXTENSION = r"\.(?:wav|flac|mp3|ogg|opus|m4a)\b"
+_REGEX_SYNTAX = re.compile(
+    rf"\(\?P<\w+>|\(\?[aimsx]+\)|\\[dDwWsSbB]|\{{\d*,?\d*\}}|a-z|A-Z|0-9|{_EXTENSION}"
+)
+_KEY_SYNTAX = re.compile(rf"^[^\W\d]+$|\{{[^{{}}]*\}}|{_EXTENSION}")
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def classes_are_speakers(report: Report) -> bool:
+    """Older reports do not say, and a wrong yes costs less than a wrong no."""
+    data = report.data
+    if data.classes_are_speakers or any(note.kind == "label_is_speaker" for note in report.notes):
+        return True
+    unmapped = {name.casefold() for name in data.classes.keys() - set(data.label_map.values())}
+    return name_key(data.label) in SPEAKER_NAMES and not unmapped <= _YES_OR_NO
+
+
+def public_options(data: Data, of_speakers: bool) -> dict[str, Any]:
+    """The fields of `data` that the user gave, with placeholders for what may be private."""
+
+    def is_private(column: str) -> bool:
+        is_named_so = name_key(column) in _PRIVATE_COLUMNS
+        return is_named_so or column in (data.group, data.audio, of_speakers and data.label)
+
+    tables = [
+        table.model_copy(update={"name": f"METADATA_{number}", "key": _key(table.key)})
+        for number, table in enumerate(data.metadata, 1)
+    ]
+    return {
+        "source": data.hub.repo if data.hub else SOURCE,
+        "configs": [_hidden(name) if is_private("config") else name for name in data.configs],
+        "split": _hidden(data.split) if data.split and is_private("split") else data.split,
+        "path_pattern": _unless_literal(data.path_pattern, _REGEX_SYNTAX, PATTERN),
+        "metadata": tables,
+        "metadata_key": _key(data.metadata_key),
+        "audio_root": data.audio_root and AUDIO_ROOT,
+        "where": [_filter(each, is_private(each.column)) for each in data.where],
+        "label_map": _label_map(data.label_map, is_private(data.label)),
+    }
+
+
+def _filter(where: Filter, column_is_private: bool) -> Filter:
+    if where.is_private or column_is_private or any(map(_FILE_OR_PATH.search, where.values)):
+        return where.model_copy(update={"values": [_hidden(*where.values)], "is_private": True})
+    return where
+
+
+def _label_map(pairs: dict[str, str | None], column_is_private: bool) -> dict[str, str | None]:
+    names_ids = any(_NUMBERED_ID.search(old) or _FILE_OR_PATH.search(old) for old in pairs)
+    is_private = column_is_private or names_ids or len(pairs) > MOST_MAPPED
+    if not is_private or all(map(is_placeholder, pairs)):
+        return pairs
+    return {f"OLD_{_tag([f'{old}={new}' for old, new in pairs.items()])}": "NEW"}
+
+
+def _key(template: str | None) -> str | None:
+    return _unless_literal(template, _KEY_SYNTAX, KEY)
+
+
+def _unless_literal(text: str | None, syntax: re.Pattern[str], placeholder: str) -> str | None:
+    """A pattern that spells out any letter or digit of a path may name a speaker."""
+    return placeholder if text and re.search(r"[^\W_]", syntax.sub("", text)) else text
+
+
+def _hidden(*values: str) -> str:
+    is_hidden = len(values) == 1 and values[0].startswith("HIDDEN_") and is_placeholder(values[0])
+    return values[0] if is_hidden else f"HIDDEN_{_tag(list(values))}"
+
+
+def _tag(values: list[str]) -> str:
+    """Keeps two entries apart. It is short, so that countless other values have the same one."""
+    return hashlib.sha256(json.dumps(sorted(values)).encode()).hexdigest()[:3]

@@ -1,0 +1,76 @@
+"""The phrases that the templates are handed, ready made."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..phrasing import count, listing, quote, quote_all
+from ..reasons import in_words
+from ..report.model import Data, Report
+from ..report.wording import VERDICT_WORDS, figures, headline
+from .command import has_placeholders
+
+# The section says this for all its entries.
+SAID_ONCE = " What occurs only during speech is out of sight."
+MOST_CLASSES = 6
+
+
+def phrases(report: Report) -> dict[str, Any]:
+    """Give it the public report. docs/card.md describes each key."""
+    data = report.data
+    return {
+        "verdict": VERDICT_WORDS[report.verdict],
+        "headline": headline(report),
+        "scope": "; ".join(_scope(data)),
+        "reasons": [reason.replace(SAID_ONCE, "") for reason in report.reasons],
+        "checked": _checked(data),
+        "classes": listing(
+            [f"{quote(name)} ({rows:,})" for name, rows in Counter(data.classes).most_common()],
+            MOST_CLASSES,
+        ),
+        "unused": "; ".join(_unused(data)),
+        "figures": {name: figures(result) for name, result in report.probes.items()},
+        "speech": _duration(report.non_speech.speech_hours),
+        "has_placeholders": has_placeholders(report),
+    }
+
+
+def _scope(data: Data) -> Iterator[str]:
+    if data.configs:
+        yield f"config{'s' * (len(data.configs) > 1)} {quote_all(data.configs)}"
+    if data.split:
+        yield f"split {quote(data.split)}"
+    for each in data.where:
+        values = each.values[0] if each.is_private else quote_all(each.values)
+        yield f"{'only' if each.keeps else 'without'} {values} in {quote(each.column)}"
+    if data.label_map:
+        yield listing(
+            f"{quote(old)} as {quote(new)}" if new else f"{quote(old)} dropped"
+            for old, new in data.label_map.items()
+        )
+    if data.threshold is not None:
+        yield f"label cut at {data.threshold:g}"
+
+
+def _checked(data: Data) -> str:
+    rows = count(data.rows, "row")
+    if data.sample:
+        whole = f" out of {data.sample.rows:,}" if data.sample.rows else ""
+        rows = f"a sample of {rows}{whole}"
+    groups = count(data.groups, data.grouping)
+    if data.grouping == "cluster":
+        groups += " of rows that sound alike (no speakers are named)"
+    return f"{rows}, from {groups}"
+
+
+def _unused(data: Data) -> Iterator[str]:
+    rows = {
+        in_words(reason, data.chunk_seconds): sum(by_class.values())
+        for reason, by_class in data.unused.items()
+    }
+    rows |= {"with no label": data.unlabelled, "filtered out": sum(data.filtered.values())}
+    return (f"{count(number, 'row')} {state}" for state, number in rows.items() if number)
+
+
+def _duration(hours: float) -> str:
+    return f"{hours:,.2f} h" if hours >= 0.01 or not hours else f"{hours:.1g} h"
