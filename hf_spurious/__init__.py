@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .metrics import auc_by_speaker as auc_by_speaker
     from .metrics import metric_path as metric_path
     from .pipeline import check as check
+    from .preview import dry_run as dry_run
     from .report.model import Report as Report
     from .settings import Settings as Settings
     from .trainer import ChunkTrainer as ChunkTrainer
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "auc_by_speaker": "metrics",
     "check": "pipeline",
+    "dry_run": "preview",
     "metric_path": "metrics",
     "ChunkTrainer": "trainer",
     "CrossValidation": "trainer",

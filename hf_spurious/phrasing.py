@@ -12,6 +12,11 @@ def quote(text: object) -> str:
     return repr(text if len(text) <= MAX_QUOTED else f"{text[:half]}...{text[-half:]}")
 
 
+def encodable(text: object) -> str:
+    """A file name or tag that is not UTF-8 must not stop the run."""
+    return str(text).encode(errors="replace").decode()
+
+
 def listing(items: Iterable[str], most: int = 4) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     shown = list(items)

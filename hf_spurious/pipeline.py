@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -9,9 +10,8 @@ from .measure.workers import measure
 from .probes import choose_probes, run_probes
 from .report.build import build_report
 from .report.model import Report
+from .request import LabelKind, LabelMap, Request, Where
 from .rows.corpus import choose_rows
-from .rows.labelling import Request
-from .rows.labels import LabelKind
 from .rows.model_scores import ModelScores
 from .runtime import Runtime
 from .settings import Settings
@@ -31,6 +31,13 @@ def check(
     split: str | None = None,
     path_pattern: str | None = None,
     label_kind: LabelKind | None = None,
+    config: str | Iterable[str] | None = None,
+    revision: str | None = None,
+    token: str | None = None,
+    where: Where | None = None,
+    label_map: LabelMap | None = None,
+    threshold: float | None = None,
+    max_rows: int | None = None,
     predictions: str | os.PathLike[str] | None = None,
     listen: bool = False,
     settings: Settings | str | os.PathLike[str] | None = None,
@@ -42,13 +49,20 @@ def check(
     """Test whether the non-speech of the recordings predicts their label.
 
     Args:
-        source: A folder, a table of paths, a Parquet or tar file, or a `Dataset`, `DatasetDict`
-            or `IterableDataset`.
+        source: `org/name` on the Hub, a folder, a table of paths, a Parquet or tar file, or a
+            `Dataset`, `DatasetDict` or `IterableDataset`.
         audio, label, group: The columns of the audio, the label and the speaker. Each is inferred
             if it is not given. `group="none"` ignores a speaker column.
         split: Check this split alone. By default the splits are pooled.
         path_pattern: A regular expression. Its named groups, found in each path, become columns.
         label_kind: Whether numbers in the label are "classes" or a "continuous" scale.
+        config: One config, or several to pool. Their names then make the column `config`.
+        revision: A branch, tag or commit on the Hub.
+        token: For the Hub. By default `HF_TOKEN`, or the one from `hf auth login`.
+        where: The rows to check: `{"mic": ["head", "lapel"]}`, or texts such as `"label!=xxx"`.
+        label_map: New names for values of the label, which may merge them. None drops the rows.
+        threshold: Cuts a numeric label in two: under it, and from it up.
+        max_rows: Check a seeded sample of at most this many rows, and download only what it needs.
         predictions: A table of your own model's scores, to see how much of its AUC remains among
             recordings of like non-speech.
         listen: Whether the page gets excerpts of each class's non-speech.
@@ -64,9 +78,24 @@ def check(
     settings = Settings.load(settings, **changes)
     runtime = Runtime(jobs, device, progress)
     probes = choose_probes(settings)
-    request = Request(audio, label, group, split, path_pattern, label_kind)
+    request = Request.of(
+        audio=audio,
+        label=label,
+        group=group,
+        split=split,
+        path_pattern=path_pattern,
+        label_kind=label_kind,
+        config=config,
+        revision=revision,
+        token=token,
+        where=where,
+        label_map=label_map,
+        threshold=threshold,
+        max_rows=max_rows,
+        seed=settings.seed,
+    )
 
-    corpus = choose_rows(open_source(source, runtime), request)
+    corpus = choose_rows(open_source(source, request, runtime), request)
     logger.info(corpus.describe())
     model = ModelScores.read(predictions, corpus) if predictions else None
     measurements = measure(corpus.read(), len(corpus.measured), settings, runtime)

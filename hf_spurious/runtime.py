@@ -34,6 +34,7 @@ class Runtime:
             desc=step,
             total=total,
             unit=unit,
+            unit_scale=unit == "B",
             leave=False,
             delay=max(interval, 0.5),
             mininterval=interval,

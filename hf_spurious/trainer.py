@@ -15,9 +15,9 @@ from .errors import InputError
 from .phrasing import count
 from .probes.cnn.crossval import cross_validate
 from .probes.sample import LEAST_GROUPS, testable_rows
+from .request import LabelKind, Request
 from .rows.corpus import skip_reasons
-from .rows.labelling import Request, label_rows
-from .rows.labels import LabelKind
+from .rows.labelling import label_rows
 from .runtime import Runtime
 from .settings import TrainerSettings
 from .sources.objects import read_dataset

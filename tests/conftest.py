@@ -16,6 +16,7 @@ from pathlib import Path  # noqa: E402
 import pytest  # noqa: E402
 from corpora import check, make_rows, write_folder  # noqa: E402
 from hypothesis import settings  # noqa: E402
+from loopback_hub import Hub  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -46,3 +47,25 @@ def recordings():
     if not path.is_dir():
         pytest.skip("no real recordings: set HF_SPURIOUS_RECORDINGS")
     return path
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    """A loopback Hub with an empty cache, for this process and for those that it starts."""
+    from huggingface_hub import constants, hf_api
+
+    from hf_spurious.hub import client
+
+    hub, home = Hub(), tmp_path_factory.mktemp("home")
+    for name, value in {"HF_ENDPOINT": hub.url, "HF_HOME": home, "HF_HUB_OFFLINE": 0}.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(hf_api.api, "endpoint", hub.url)
+    monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.001)
+    yield hub
+    hub.close()

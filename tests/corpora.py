@@ -13,8 +13,8 @@ import soxr
 
 import hf_spurious as hs
 from hf_spurious.demo import Speaker, record
+from hf_spurious.request import Request
 from hf_spurious.rows.corpus import choose_rows
-from hf_spurious.rows.labelling import Request
 from hf_spurious.runtime import Runtime
 from hf_spurious.sources import open_source
 
@@ -116,7 +116,8 @@ def check(source, **options):
 
 def read(source, **request):
     """The rows as chosen, before any audio is decoded."""
-    return choose_rows(open_source(source, Runtime(progress=False)), Request(**request))
+    asked = Request.of(**request)
+    return choose_rows(open_source(source, asked, Runtime(progress=False)), asked)
 
 
 def outcome(report):

@@ -392,7 +392,7 @@ def test_a_stream_may_hold_numpy_scalars():
 def test_configs_are_not_pooled(rows, tmp_path):
     for config in ("all", "en-US"):
         parquet_shards(tmp_path / config, rows)
-    with pytest.raises(hs.InputError, match=r"'all/data' and 'en-US/data'\. Pass one"):
+    with pytest.raises(hs.InputError, match=r"'all/data' and 'en-US/data'\..*--config en-US$"):
         read(tmp_path)
     assert len(read(tmp_path / "all").names) == 32
 

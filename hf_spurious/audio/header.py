@@ -8,6 +8,8 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
+from ..phrasing import encodable
+
 # Other containers only estimate their duration from the bit rate.
 STATES_ITS_DURATION = {"aiff", "flac", "matroska", "mov", "nistsphere"}
 UNKNOWN_SIZE = 0x7FFF0000  # a WAV or AU file written to a pipe claims this many bytes or more
@@ -34,7 +36,7 @@ def read_header(container: InputContainer) -> Header:
         rate=stream.codec_context.sample_rate,
         channels=stream.codec_context.layout.nb_channels,
         bit_depth=_bit_depth(stream.codec_context),
-        encoder=tags.get("encoder", "").encode(errors="replace").decode(),
+        encoder=encodable(tags.get("encoder", "")),
     )
 
 

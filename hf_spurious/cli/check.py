@@ -7,12 +7,15 @@ import typer
 
 from ..errors import InputError
 from ..report.saving import prepare_folder
+from ..report.terminal import inert
 from ..settings import Settings
-from .console import Jobs, Traceback, running, show, tell
+from .console import Jobs, Traceback, running, say, show, tell
+
+READING = "Reading the data"
 
 
 def _data(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, rich_help_panel="Reading the data")
+    return typer.Option(metavar=metavar, help=help, rich_help_panel=READING)
 
 
 def _setting(name: str, metavar: str) -> Any:
@@ -27,7 +30,7 @@ def _setting(name: str, metavar: str) -> Any:
 def check(
     context: typer.Context,
     source: Annotated[
-        str, typer.Argument(metavar="SOURCE", help="A folder, a table of paths, or a shard.")
+        str, typer.Argument(metavar="SOURCE", help="org/name on the Hub, a folder, or a table.")
     ],
     audio: Annotated[str | None, _data("COL", "The column of the audio.")] = None,
     label: Annotated[str | None, _data("COL", "The column of the label.")] = None,
@@ -39,9 +42,25 @@ def check(
     label_kind: Annotated[
         str | None, _data("KIND", "Numbers in the label are 'classes' or 'continuous'.")
     ] = None,
+    config: Annotated[
+        list[str] | None, _data("NAME", "A config. Repeat it to pool several.")
+    ] = None,
+    revision: Annotated[str | None, _data("REV", "A branch, tag or commit on the Hub.")] = None,
+    where: Annotated[
+        list[str] | None, _data("COL=A,B", "Keep these rows; != drops them. May be repeated.")
+    ] = None,
+    label_map: Annotated[
+        list[str] | None, _data("OLD=NEW,...", "Rename or merge classes. OLD= drops one.")
+    ] = None,
+    threshold: Annotated[float | None, _data("X", "Cut a numeric label: < X and >= X.")] = None,
+    max_rows: Annotated[int | None, _data("N", "Check a seeded sample of this size.")] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Only show how it would be read.", rich_help_panel=READING),
+    ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Gets report.html, report.json and scores.csv."),
+        typer.Option(metavar="DIR", help="Gets the page, report.json, scores and card.md."),
     ] = None,
     listen: Annotated[
         bool, typer.Option("--listen", help="Put non-speech excerpts in report.html.")
@@ -78,20 +97,34 @@ def check(
 
     Exit status: 0 no evidence, 1 flagged, 2 error, 3 inconclusive.
     """
+    own = ("source", "out", "json", "traceback", "dry_run")
+    given = {k: v for k, v in context.params.items() if v not in (None, ()) and k not in own}
     with running(traceback):
+        if dry_run:
+            return _show_preview(source, given, json)
         from .. import pipeline
 
         if out:
             prepare_folder(out)
         elif listen:
             raise InputError("--listen puts audio in report.html. Add --out DIR to get that page.")
-        own = ("source", "out", "json", "traceback")
-        given = {k: v for k, v in context.params.items() if v is not None and k not in own}
         report = pipeline.check(source, **given)
         if json:
             typer.echo(report.to_json())
         else:
             show(report)
         if out:
-            tell(f"Wrote {report.save(out) / 'report.html'}, report.json and scores.csv")
+            tell(f"Wrote {report.save(out) / 'report.html'}, report.json, scores.csv and card.md")
     raise typer.Exit(report.exit_code)
+
+
+def _show_preview(source: str, given: dict[str, Any], as_json: bool) -> None:
+    from ..preview import dry_run
+
+    changes = {name: given.pop(name) for name in Settings.model_fields if name in given}
+    seed = Settings.load(given.pop("settings", None), **changes).seed
+    reading = {
+        k: v for k, v in given.items() if k not in ("predictions", "listen", "jobs", "device")
+    }
+    preview = dry_run(source, seed=seed, **reading)
+    say(preview.model_dump_json(indent=2, ensure_ascii=True) if as_json else inert(str(preview)))

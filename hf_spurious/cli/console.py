@@ -38,8 +38,13 @@ def show(report: "Report") -> None:
     console = Console()
     with console.capture() as captured:  # on a closed pipe rich would exit with 1: "flagged"
         console.print(summary(report, min(console.width, WIDEST)), soft_wrap=True)
-    encoding = console.encoding
-    sys.stdout.write(captured.get().encode(encoding, "backslashreplace").decode(encoding))
+    say(captured.get().removesuffix("\n"))
+
+
+def say(text: str) -> None:
+    """To standard output, whatever its encoding can hold."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 @contextmanager

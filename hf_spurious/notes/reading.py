@@ -1,6 +1,5 @@
 """Notes on how the rows were read and heard."""
 
-import shlex
 from collections import Counter
 
 from ..phrasing import count, quote
@@ -29,15 +28,9 @@ def uneven_detection(study: Study) -> list[Note]:
 def inferred_clusters(study: Study) -> list[Note]:
     if study.corpus.labelling.grouping != "cluster":
         return []
-    pattern = study.corpus.proposed_pattern()
-    cure = (
-        f"The paths seem to name them: try --path-pattern {shlex.quote(pattern)}"
-        if pattern
-        else "Name them with --group or --path-pattern for a surer verdict."
-    )
     text = (
         f"No speakers are named, so {study.sample.design.group_count} clusters of rows that sound "
-        f"alike stand in. {cure}"
+        f"alike stand in. {study.corpus.how_to_name_speakers()}"
     )
     return [Note(kind="inferred_clusters", text=text)]
 

@@ -1,7 +1,6 @@
 """What the published splits share. A model is tested on what it has already heard."""
 
 from collections import Counter
-from itertools import compress
 
 from ..phrasing import count
 from ..results import Note
@@ -29,7 +28,7 @@ def notes(study: Study) -> list[Note]:
 def _digests(study: Study) -> Column:
     """Of each row's audio. A file that is listed again was measured only the first time."""
     corpus = study.corpus
-    paths = list(compress(corpus.source.paths(corpus.audio), corpus.in_split))
+    paths = corpus.paths
     of_row = dict(zip(corpus.measured, study.measurements["digest"], strict=True))
     of_path = {paths[row]: digest for row, digest in of_row.items() if paths[row]}
     return [of_row.get(row) or of_path.get(path) for row, path in enumerate(paths)]

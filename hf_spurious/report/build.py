@@ -2,7 +2,6 @@
 
 import os
 import platform
-from collections import Counter
 from importlib.metadata import version
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import xxhash
 
 from .. import __version__
+from ..phrasing import encodable
 from ..reasons import UNREADABLE
 from ..rows.model_scores import ModelScores
 from ..runtime import Runtime
@@ -90,7 +90,9 @@ def _data(source: Any, study: Study, decision: Decision) -> Data:
     ]
     named_groups = {labelling.groups[row] for row in corpus.measured} if labelling.groups else ()
     return Data(
-        source=_valid(source) if isinstance(source, str | os.PathLike) else type(source).__name__,
+        source=encodable(source)
+        if isinstance(source, str | os.PathLike)
+        else type(source).__name__,
         revision=_revision(study),
         split=request.split,
         path_pattern=request.path_pattern,
@@ -101,19 +103,23 @@ def _data(source: Any, study: Study, decision: Decision) -> Data:
         group=labelling.group,
         grouping=labelling.grouping,
         groups=len(named_groups) or study.sample.design.group_count,
-        classes=dict(sorted(Counter(filter(None, labelling.labels)).items())),
+        classes=labelling.class_sizes,
         unlabelled=labelling.labels.count(None),
         unreadable=len(unreadable),
         unused={why: dict(sorted(rows.items())) for why, rows in sorted(coverage.unused.items())},
         untested={name: coverage.shortfalls[name].text for name in coverage.untested},
         chunk_seconds=coverage.chunk_seconds,
         unreadable_rows=unreadable,
-        unlisted_files=list(map(_valid, corpus.unlisted)),
+        unlisted_files=list(map(encodable, corpus.unlisted)),
+        hub=corpus.source.hub,
+        configs=corpus.source.configs,
+        where=corpus.where,
+        label_map=dict(request.label_map),
+        threshold=request.threshold,
+        filtered=corpus.filtered,
+        sample=corpus.sample,
+        classes_are_speakers=labelling.classes_are_speakers,
     )
-
-
-def _valid(path: object) -> str:
-    return str(path).encode(errors="replace").decode()
 
 
 def _revision(study: Study) -> str:

@@ -23,17 +23,16 @@ def excerpts(
     chosen = {
         int(study.rows[row]): name for name in classes for row in _typical_rows(study, name, scores)
     }
-    sounds = []
-    for row, (audio, known) in zip(study.corpus.measured, study.corpus.read(), strict=True):
-        if row in chosen:
-            with decode(audio)[1] as signal:
-                gaps = Detection.of(signal, settings, Detection.from_columns(known)).non_speech
-                wanted, parts = to_samples(EXCERPT_SECONDS), []
-                for start, end in gaps[np.argsort(-lengths(gaps), kind="stable")]:
-                    if wanted > 2 * FADE:
-                        parts.append(_faded(signal.read(start, min(end, start + wanted))))
-                        wanted -= len(parts[-1])
-            sounds.append((chosen[row], np.concatenate(parts)))
+    sounds, rows = [], np.array(sorted(chosen), int)
+    for row, (audio, known) in zip(rows, study.corpus.read(rows), strict=True):
+        with decode(audio)[1] as signal:
+            gaps = Detection.of(signal, settings, Detection.from_columns(known)).non_speech
+            wanted, parts = to_samples(EXCERPT_SECONDS), []
+            for start, end in gaps[np.argsort(-lengths(gaps), kind="stable")]:
+                if wanted > 2 * FADE:
+                    parts.append(_faded(signal.read(start, min(end, start + wanted))))
+                    wanted -= len(parts[-1])
+        sounds.append((chosen[row], np.concatenate(parts)))
     loudest = max([amplitude(-90), *(float(samples.std()) for _, samples in sounds)])
     gain = amplitude(LOUDEST_DB) / loudest
     return [Excerpt(label=name, wav=wav_bytes(samples * gain)) for name, samples in sounds]

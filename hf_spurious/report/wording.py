@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from ..phrasing import count, quote
+from ..phrasing import count, listing, quote, quote_all
 from ..results import ProbeResult
 
 if TYPE_CHECKING:
+    from ..preview import Preview
     from .model import Data, Report
 
 VERDICT_WORDS = {"flagged": "Flagged", "inconclusive": "Inconclusive", "no_evidence": "No evidence"}
@@ -37,12 +38,38 @@ def figures(result: ProbeResult) -> str:
     return ", ".join(filter(None, parts))
 
 
+def how_chosen(data: "Data | Preview") -> list[str]:
+    """Where the rows came from, and which were left aside before the check."""
+    sentences = []
+    configs = f"{'config' + 's' * (len(data.configs) > 1)} {quote_all(data.configs)}"
+    if hub := data.hub:
+        part = f"{'a partial' if hub.partial else 'the'} Parquet conversion of "
+        sentences.append(
+            f"From {part * bool(hub.conversion_commit)}{hub.repo} at {hub.commit[:7]}"
+            f"{f', {configs}' * bool(data.configs)}."
+        )
+    elif data.configs:
+        sentences.append(f"From the {configs}.")
+    if data.filtered:
+        largest = sorted(data.filtered.items(), key=lambda each: -each[1])
+        classes = [f"{quote(name) if name else 'no label'} {rows:,}" for name, rows in largest]
+        rows = count(sum(data.filtered.values()), "row")
+        sentences.append(f"Left out as asked: {rows} ({listing(classes, 3)}).")
+    if sample := data.sample:
+        whole = count(sample.rows, "row") if sample.rows else "a larger set"
+        missed = sorted(sample.classes.keys() - data.classes.keys())
+        without = f", with none of {quote_all(missed)}" * bool(missed)
+        sentences.append(f"This is a sample of {whole}{without}; a larger --max-rows checks more.")
+    return sentences
+
+
 def what_was_read(data: "Data") -> str:
     column = f" in {quote(data.group)}" if data.group else ""
     split = f" of {quote(data.split)}" if data.split else ""
     chunks = f"; {data.chunk_seconds:g} s chunks" if data.chunk_seconds else ""
-    return (
+    rows = (
         f"{count(data.rows, 'row')}{split}; audio in {quote(data.audio)}; "
         f"{count(len(data.classes), 'class')} in {quote(data.label)}; "
         f"{count(data.groups, data.grouping)}{column}{chunks}."
     )
+    return " ".join([rows, *how_chosen(data)])

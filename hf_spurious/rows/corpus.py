@@ -1,10 +1,10 @@
 """The rows to be measured, and an account of all the others."""
 
-from collections import ChainMap
+import shlex
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import compress
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,41 +13,62 @@ from ..column_names import DETECTION_COLUMNS
 from ..errors import InputError
 from ..phrasing import count, quote, quote_all
 from ..reasons import NO_GROUP, REPEATED, UNLABELLED
+from ..request import Request
+from ..results import Filter, Sampling
 from ..sources.source import Column, Source
+from . import filters, sampling
 from .columns import Columns, choose_audio, named
-from .labelling import Labelling, Request, label_rows
-from .partitions import distinct
+from .labelling import Labelling, label_rows
+from .partitions import distinct, picked
 from .paths import folder_columns, pattern_columns, propose_pattern
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """The rows of the chosen split. Each list has an entry for each of them."""
+    """The rows that were asked for, or a sample of them. Each list has an entry for each."""
 
     source: Source
     request: Request
     audio: str
     labelling: Labelling
     columns: Columns  # with those from the paths
-    in_split: np.ndarray  # over all the source's rows
+    rows: np.ndarray  # which of the source's
     names: list[str]
+    paths: Column
     skipped: np.ndarray  # the reason, or ""
     unlisted: list[str]  # audio files in the folder that its table does not name
+    where: list[Filter]
+    filtered: dict[str, int]  # rows that the user left out, by class
+    sample: Sampling | None = None
 
     @property
     def measured(self) -> np.ndarray:
         return np.flatnonzero(self.skipped == "")
 
-    def read(self) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
-        """The audio of the measured rows, with any segments that they already have."""
-        rows = compress(self.source.read(self.audio, DETECTION_COLUMNS), self.in_split)
-        return compress(rows, self.skipped == "")
+    def read(
+        self, rows: np.ndarray | None = None
+    ) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
+        """The audio of the measured rows, or of some, with any segments that they already have."""
+        rows = self.measured if rows is None else rows
+        return self.source.read(self.audio, self.rows[rows], DETECTION_COLUMNS)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            labelling=self.labelling.take(rows),
+            columns=_rows_of(self.columns, rows),
+            rows=self.rows[rows],
+            names=picked(self.names, rows),
+            paths=picked(self.paths, rows),
+            skipped=self.skipped[rows],
+        )
 
     def describe(self) -> str:
         labelling = self.labelling
         group = f"{labelling.grouping} {quote(labelling.group)}" if labelling.group else None
         return (
-            f"Reading {count(len(self.names), 'row')}: audio {quote(self.audio)}, label "
+            f"Reading {'a sample of ' * bool(self.sample)}{count(len(self.names), 'row')}: "
+            f"audio {quote(self.audio)}, label "
             f"{quote(labelling.label)} ({quote_all(sorted(distinct(labelling.labels)))}), "
             f"{group or f'no speaker column, so grouped by {labelling.grouping}'}."
         )
@@ -55,26 +76,44 @@ class Corpus:
     def proposed_pattern(self) -> str | None:
         return propose_pattern(list(self.names), self.labelling.labels)
 
+    def how_to_name_speakers(self) -> str:
+        if pattern := self.proposed_pattern():
+            return f"The paths seem to name them: try --path-pattern {shlex.quote(pattern)}"
+        return "Name them with --group or --path-pattern for a surer verdict."
+
 
 def choose_rows(source: Source, request: Request) -> Corpus:
     audio = choose_audio(source, request.audio)
     names, paths = source.row_names(audio), source.paths(audio)
-    splits = next((source[name] for name in named(source, ["split"])), source.splits)
-    columns: Columns = ChainMap(
-        pattern_columns(names, request.path_pattern) if request.path_pattern else {},
-        dict(source),
-        {"split": splits} if any(splits) else {},
-        folder_columns(names),
+    every_column = _columns(source, request, names)
+    splits = every_column.get("split", source.splits), source.splits
+    rows = np.flatnonzero(filters.in_split(splits, request.split))
+    columns = _rows_of(every_column, rows)
+
+    is_kept = filters.passing(columns, request.where, len(rows))
+    labelling = label_rows(_rows_of(columns, np.flatnonzero(is_kept)), source, request, audio)
+    is_mapped_out = labelling.rule.drops(columns[labelling.label])
+    labelling = labelling.take(np.flatnonzero(~is_mapped_out[is_kept]))
+    is_kept &= ~is_mapped_out
+    left_out = labelling.rule.names(picked(columns[labelling.label], np.flatnonzero(~is_kept)))
+
+    rows = rows[is_kept]
+    shown = [names[row] or f"row {row}" for row in rows]
+    corpus = Corpus(
+        source=source,
+        request=request,
+        audio=audio,
+        labelling=labelling,
+        columns=_rows_of(every_column, rows),
+        rows=rows,
+        names=shown,
+        paths=picked(paths, rows),
+        skipped=_skipped(labelling, picked(paths, rows), shown),
+        unlisted=source.unlisted(paths),
+        where=[filters.as_recorded(each, columns, labelling) for each in request.where],
+        filtered=dict(sorted(Counter(name or "" for name in left_out).items())),
     )
-    in_split = _in_split(columns, request.split, source.row_count)
-    columns = {name: list(compress(column, in_split)) for name, column in columns.items()}
-    labelling = label_rows(columns, source, request, audio)
-    shown = [name or f"row {number}" for number, name in enumerate(names)]
-    shown = list(compress(shown, in_split))
-    skipped = _skipped(labelling, list(compress(paths, in_split)), shown)
-    return Corpus(
-        source, request, audio, labelling, columns, in_split, shown, skipped, source.unlisted(paths)
-    )
+    return _sampled(corpus)
 
 
 def skip_reasons(labelling: Labelling) -> np.ndarray:
@@ -90,6 +129,39 @@ def skip_reasons(labelling: Labelling) -> np.ndarray:
             "Fill it in, or pass --group none."
         )
     return np.array(reasons, object)
+
+
+def _columns(source: Source, request: Request, names: Column) -> Columns:
+    splits = next((source[name] for name in named(source, ["split"])), source.splits)
+    return ChainMap(
+        pattern_columns(names, request.path_pattern) if request.path_pattern else {},
+        dict(source),
+        {"split": splits} if any(splits) else {},
+        folder_columns(names),
+    )
+
+
+def _rows_of(columns: Columns, rows: np.ndarray) -> Columns:
+    return {name: picked(column, rows) for name, column in columns.items()}
+
+
+def _sampled(corpus: Corpus) -> Corpus:
+    request, labelling, remote = corpus.request, corpus.labelling, corpus.source.remote
+    rows = corpus.measured
+    blocks = corpus.source.blocks(corpus.audio).take(corpus.rows[rows])
+    is_partly_listed = remote is not None and remote.is_partly_listed
+    if sampling.is_too_large(blocks, request.max_rows):
+        labels, groups = picked(labelling.labels, rows), labelling.groups
+        speakers = groups and picked(groups, rows)
+        rows = rows[sampling.draw(labels, speakers, blocks, request.max_rows, request.seed)]
+    elif not is_partly_listed:
+        return corpus
+    sample = Sampling(
+        max_rows=request.max_rows,
+        rows=remote.rows if remote and is_partly_listed else len(corpus.rows),
+        classes=labelling.class_sizes,
+    )
+    return replace(corpus.take(rows), sample=sample)
 
 
 def _skipped(labelling: Labelling, paths: Column, names: list[str]) -> np.ndarray:
@@ -108,15 +180,3 @@ def _skipped(labelling: Labelling, paths: Column, names: list[str]) -> np.ndarra
         elif path:
             first_label[path] = label
     return skipped
-
-
-def _in_split(columns: Columns, asked: str | None, rows: int) -> np.ndarray:
-    if asked is None:
-        return np.ones(rows, bool)
-    splits = columns.get("split", [])
-    chosen = np.array([(split or "").casefold() == asked.casefold() for split in splits], bool)
-    if not chosen.any():
-        names = quote_all(sorted(distinct(splits)), 8)
-        cure = f"Give --split one of: {names}." if names else "It has none: leave out --split."
-        raise InputError(f"The source has no split {quote(asked)}. {cure}")
-    return chosen

@@ -1,16 +1,22 @@
 """Each row's class and group."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
 
 from ..column_names import SPEAKER_NAMES, name_key
 from ..errors import InputError
-from ..phrasing import count, quote
+from ..phrasing import count, quote, quote_all
+from ..request import Request
 from ..results import Grouping, Note
 from ..sources.source import Column, Source
-from .columns import Columns, choose_session, choose_speaker
+from .columns import Columns, choose_session, choose_speaker, named
 from .label_column import choose_label
-from .labels import LabelKind, to_classes, to_speakers
-from .partitions import distinct, is_same_partition
+from .labels import Cut, as_number, spelling_key, to_classes, to_speakers, unify_spelling
+from .partitions import distinct, is_same_partition, look_like_names, picked
 
 MAX_CLASSES = 2000
 # With fewer, one speaker a class is more likely a tiny study than speaker identification.
@@ -18,19 +24,27 @@ LEAST_SPEAKER_CLASSES = 8
 
 
 @dataclass(frozen=True)
-class Request:
-    """How the user asked for the data to be read. What is None is inferred."""
+class LabelRule:
+    """From a cell of the label column to its class."""
 
-    audio: str | None = None
-    label: str | None = None
-    group: str | None = None
-    split: str | None = None
-    path_pattern: str | None = None
-    label_kind: LabelKind | None = None
+    renames: Mapping[str, str | None]  # by `spelling_key`; None drops the row
+    cut: Cut | None = None
 
-    def __post_init__(self) -> None:
-        if self.label_kind not in (None, "classes", "continuous"):
-            raise InputError(f"label_kind is 'classes' or 'continuous', not {self.label_kind!r}.")
+    def renamed(self, column: Column) -> Column:
+        new = {old: self.renames.get(spelling_key(old), old) for old in set(column)}
+        return [new[old] for old in column]
+
+    def drops(self, column: Column) -> np.ndarray:
+        dropped = {old for old in set(column) if self.renames.get(spelling_key(old), "") is None}
+        return np.array([old in dropped for old in column], bool)
+
+    def names(self, column: Column) -> Column:
+        """For the rows that are left out, and need only be counted."""
+        column = [new or old for new, old in zip(self.renamed(column), column, strict=True)]
+        if self.cut is None:
+            return unify_spelling(column, "")[0]
+        numbers = (as_number(cell or "") for cell in column)
+        return [None if number is None else self.cut.name(number) for number in numbers]
 
 
 @dataclass(frozen=True)
@@ -41,45 +55,91 @@ class Labelling:
     labels: Column
     groups: Column | None  # None until clusters are inferred from the audio
     notes: list[Note]
+    rule: LabelRule
+    classes_are_speakers: bool  # or may be
+
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        return dict(sorted(Counter(filter(None, self.labels)).items()))
+
+    def take(self, rows: np.ndarray) -> Self:
+        groups = self.groups and picked(self.groups, rows)
+        return replace(self, labels=picked(self.labels, rows), groups=groups)
 
 
 def label_rows(columns: Columns, source: Source, request: Request, audio: str | None) -> Labelling:
     speaker = choose_speaker(columns, source, request.group)
     label = choose_label(columns, source, request.label, speaker, audio)
-    is_declared = label in source.categorical or label in ("folder", speaker)
+    rule = _rule(request.label_map, columns[label], label)
+    is_renamed = any(new and as_number(new) is None for new in request.label_map.values())
+    is_declared = (
+        label in source.categorical or label in ("folder", "config", speaker) or is_renamed
+    )
     kind = request.label_kind or ("classes" if is_declared else None)
-    labels, notes = to_classes(columns[label], label, kind)
-    _check_classes(labels, columns[label], label)
+    labels, notes, cut = to_classes(rule.renamed(columns[label]), label, kind, request.threshold)
+    _check_classes(labels, columns[label], label, request)
 
+    are_people = cut is None and _may_be_speakers(labels, label, columns)
+    rule = replace(rule, cut=cut)
+    found = Labelling(label, None, "cluster", labels, None, notes, rule, are_people)
     if speaker is None and name_key(label) not in SPEAKER_NAMES:
-        return Labelling(label, None, "cluster", labels, None, notes)
+        return found
     speakers = to_speakers(columns[speaker], speaker) if speaker else labels
     if not _label_is_speaker(labels, speakers, label, speaker):
-        return Labelling(label, speaker, "speaker", labels, speakers, notes)
+        return replace(found, group=speaker, grouping="speaker", groups=speakers)
 
     session = choose_session(columns, audio)
     grouping: Grouping = "session" if session else "recording"
     text = f"The label is the speaker, so rows are grouped by {grouping}." + (
         "" if session else " Takes from one sitting share a room: name the sitting with --group."
     )
-    groups: Column = columns[session] if session else list(map(str, range(len(labels))))
-    note = Note(kind="label_is_speaker", text=text)
-    return Labelling(label, session, grouping, labels, groups, [*notes, note])
+    return replace(
+        found,
+        group=session,
+        grouping=grouping,
+        groups=columns[session] if session else list(map(str, range(len(labels)))),
+        notes=[*notes, Note(kind="label_is_speaker", text=text)],
+        classes_are_speakers=True,
+    )
 
 
-def _check_classes(labels: Column, raw: Column, name: str) -> None:
+def _rule(label_map: Mapping[str, str | None], column: Column, name: str) -> LabelRule:
+    known = set(map(spelling_key, set(column)))
+    if unknown := [old for old in label_map if spelling_key(old) not in known]:
+        raise InputError(
+            f"--label-map names {quote(unknown[0])}, which no row has in {quote(name)}. "
+            f"The rows have {quote_all(sorted(distinct(column)), 8)}."
+        )
+    return LabelRule({spelling_key(old): new for old, new in label_map.items()})
+
+
+def _may_be_speakers(labels: Column, name: str, columns: Columns) -> bool:
+    classes = distinct(labels)
+    is_named = name_key(name) in SPEAKER_NAMES and classes <= distinct(columns[name])
+    others = (other for other in named(columns, SPEAKER_NAMES) if other != name)
+    is_alike = any(classes <= distinct(columns[other]) for other in others)
+    return is_named or is_alike or look_like_names(classes)
+
+
+def _check_classes(labels: Column, raw: Column, name: str, request: Request) -> None:
     classes = distinct(labels)
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"The label {quote(name)} has {count(len(classes), 'class')}, and the limit is "
-            f"{MAX_CLASSES:,}. Choose another column with --label, or check some of the classes."
+            f"{MAX_CLASSES:,}. Choose another column with --label, or keep some with --where."
         )
     if len(classes) < 2:
         found = f"one class, {quote(*classes)}" if classes else "no labelled row"
-        hint = " -1 means unlabelled: if it is a class, rename it." if "-1" in raw else ""
+        hint = (
+            " -1 means unlabelled: if it is a class, name it with --label-map=-1=NAME."
+            if "-1" in raw
+            else ""
+        )
+        is_narrowed = request.where or request.label_map or request.threshold is not None
+        cure = "Check --where, --label-map and --threshold" if is_narrowed else "Add the other rows"
         raise InputError(
             f"The label {quote(name)} has {found}, and a check needs two classes.{hint} "
-            "Add the other rows, or choose another column with --label."
+            f"{cure}, or choose another column with --label."
         )
 
 

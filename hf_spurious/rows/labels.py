@@ -4,18 +4,18 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..column_names import LABEL_NAMES, OTHER_LABEL_NAMES, SPEAKER_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import listing, quote
+from ..request import LabelKind
 from ..results import Note
 from ..sources.source import Column
 from .partitions import distinct
 
-LabelKind = Literal["classes", "continuous"]
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # Among numbers these are holes. Among names they are classes: a diagnosis may be "None".
 HOLES = {"na", "n/a", "nan", "none", "null", "-", ".", "?"}
@@ -28,7 +28,22 @@ def as_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def to_classes(column: Column, name: str, kind: LabelKind | None) -> tuple[Column, list[Note]]:
+@dataclass(frozen=True)
+class Cut:
+    """Where a scale is split in two."""
+
+    at: float
+    ties_are_low: bool = False
+
+    def name(self, number: float) -> str:
+        is_low = number < self.at or (number == self.at and self.ties_are_low)
+        signs = (">", "<=") if self.ties_are_low else (">=", "<")
+        return f"{signs[is_low]} {self.at:g}"
+
+
+def to_classes(
+    column: Column, name: str, kind: LabelKind | None, threshold: float | None = None
+) -> tuple[Column, list[Note], Cut | None]:
     """Each row's class, or None if it is unlabelled."""
     plain = {text: _plain(text) for text in distinct(column)}
     column = [plain.get(text or "") for text in column]
@@ -40,18 +55,18 @@ def to_classes(column: Column, name: str, kind: LabelKind | None) -> tuple[Colum
         values = {text: number for text, number in values.items() if number != -1}
 
     scale = set(values.values())
-    if kind == "continuous" or (
-        kind is None and _is_scale(scale, name) and len(words) < len(scale)
-    ):
+    is_inferred = kind is None and _is_scale(scale, name) and len(words) < len(scale)
+    if kind == "continuous" or threshold is not None or is_inferred:
         if words:
+            cure = "or pass --label-kind classes" if threshold is None else "or check --label"
             raise InputError(
-                f"The label {quote(name)} looks like a scale, but {quote(words[0])} is no number. "
-                "Correct or blank that cell, or pass --label-kind classes."
+                f"The label {quote(name)} is read as a scale, but {quote(words[0])} is no number. "
+                f"Correct or blank that cell, {cure}."
             )
-        return _split_at_median([values.get(text or "") for text in column], name)
+        return _cut_in_two([values.get(text or "") for text in column], name, threshold)
     if words or len(scale) < 2:
-        return unify_spelling(column, name)
-    return [text if text in values else None for text in column], []
+        return *unify_spelling(column, name), None
+    return [text if text in values else None for text in column], [], None
 
 
 def to_speakers(column: Column, name: str) -> Column:
@@ -79,24 +94,29 @@ def _is_scale(values: set[float], name: str) -> bool:
     return len(values) > MOST_UNNAMED_CLASSES and not (is_id or (is_named_as_class and counts_up))
 
 
-def _split_at_median(numbers: list[float | None], name: str) -> tuple[Column, list[Note]]:
+def _cut_in_two(
+    numbers: list[float | None], name: str, threshold: float | None
+) -> tuple[Column, list[Note], Cut | None]:
     known = np.array([number for number in numbers if number is not None])
     if not len(known):
-        return [None] * len(numbers), []
+        return [None] * len(numbers), [], None
     median = float(np.median(known))
     # Rows at the median join the smaller side.
-    ties_are_low = np.sum(known < median) <= np.sum(known > median)
-    signs = ("<=", ">") if ties_are_low else ("<", ">=")
-    low, high = (f"{sign} {median:g}" for sign in signs)
-    classes = [
-        None if n is None else low if n < median or (n == median and ties_are_low) else high
-        for n in numbers
-    ]
+    cut = Cut(median, bool(np.sum(known < median) <= np.sum(known > median)))
     text = (
         f"The label {quote(name)} is continuous, so it was split at its median, {median:g}. "
-        "If its numbers stand for classes, pass --label-kind classes."
+        "Give another cut with --threshold, or, if its numbers are classes, --label-kind classes."
     )
-    return classes, [Note(kind="median_split", text=text)]
+    notes = [Note(kind="median_split", text=text)]
+    if threshold is not None:
+        cut, notes = Cut(threshold), []
+    return [None if number is None else cut.name(number) for number in numbers], notes, cut
+
+
+def spelling_key(text: str | None) -> str:
+    """The same for `AD` and `ad `, and for `1` and `1.0`."""
+    text = _plain((text or "").strip()) or ""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def unify_spelling(column: Column, name: str) -> tuple[Column, list[Note]]:
@@ -105,8 +125,7 @@ def unify_spelling(column: Column, name: str) -> tuple[Column, list[Note]]:
     commonest: dict[str, str] = {}
     spelling = {}
     for text in sorted(times, key=lambda text: (-times[text], text)):
-        key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-        spelling[text] = commonest.setdefault(key, text)
+        spelling[text] = commonest.setdefault(spelling_key(text), text)
     merged = [f"{quote(text)} as {quote(to)}" for text, to in spelling.items() if text != to]
     note = Note(kind="merged_spellings", text=f"In {quote(name)}, read {listing(merged, 3)}.")
     return [spelling.get(text or "") for text in column], [note] if merged else []

@@ -2,41 +2,64 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, PublicError
 from ..phrasing import quote
+from ..request import Request
 from ..runtime import Runtime
-from .folders import is_saved, read_file, read_folder
+from .files import AUDIO_SUFFIXES
+from .folders import DATA_SUFFIXES, is_saved, read_file, read_folder
 from .source import Source
 
+HUB_NAME = re.compile(r"(hf|https?)://.*|\w[\w.-]*/\w[\w.-]*(@.+)?", re.ASCII)
 
-def open_source(source: Any, runtime: Runtime) -> Source:
+
+def open_source(source: Any, request: Request, runtime: Runtime) -> Source:
+    if _is_on_hub(source):
+        from ..hub.repo import parse_name
+        from .hub import read_hub
+
+        name, revision = parse_name(source)
+        return read_hub(name, replace(request, revision=request.revision or revision), runtime)
+    if request.revision:
+        raise PublicError("--revision is for a data set on the Hub, and this one is local.")
     if not isinstance(source, str | os.PathLike):
         from .objects import read_object  # `datasets` is slow to import, and folders do without
 
+        _refuse_configs(request)
         return Source(read_object(source, runtime))
 
     path = Path(os.path.normpath(Path(source).expanduser().absolute()))
     if not path.exists():
-        raise InputError(f"There is no file or folder {quote(source)}. {_cure(str(source))}")
+        raise InputError(
+            f"There is no file or folder {quote(source)}. Check the path. "
+            "For a data set on the Hub, write hf://datasets/OWNER/NAME."
+        )
     if is_saved(path) or (path / "dataset_dict.json").exists():
         from .objects import read_saved
 
+        _refuse_configs(request)
         return Source(read_saved(path, runtime))
     try:
-        return (
-            read_folder(path, runtime) if path.is_dir() else Source([read_file(path)], path.parent)
-        )
+        if path.is_dir():
+            return read_folder(path, request, runtime)
+        _refuse_configs(request)
+        return Source([read_file(path)], path.parent)
     except PermissionError as error:
         raise InputError(f"Cannot read {quote(error.filename)}. Make it readable.") from error
 
 
-def _cure(name: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-        return "Check the path."
-    return (
-        "Check the path. For a data set on the Hub, download it and check that folder: "
-        f"hf download {name} --repo-type dataset --local-dir data"
-    )
+def _is_on_hub(source: Any) -> bool:
+    """A mistyped path may name a patient, so what looks like one is not sent to the Hub."""
+    if not isinstance(source, str) or not HUB_NAME.fullmatch(source):
+        return False
+    is_file = source.lower().endswith((*DATA_SUFFIXES, *AUDIO_SUFFIXES))
+    return "://" in source or not (is_file or Path(source.split("/")[0]).exists())
+
+
+def _refuse_configs(request: Request) -> None:
+    if request.configs:
+        raise PublicError("Only a folder or a data set on the Hub has configs. Leave out --config.")

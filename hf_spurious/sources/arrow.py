@@ -5,38 +5,42 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..column_names import AUDIO_NAMES, name_key
 from .shard import Shard
 
-# Gives the named columns a few rows at a time. `audio.path` may be asked for, to spare the bytes.
-TableReader = Callable[[Sequence[str]], Iterable[pa.Table | pa.RecordBatch]]
+Tables = Iterable[pa.Table | pa.RecordBatch]
+
+
+def plain_columns(schema: pa.Schema) -> list[str]:
+    """What `arrow_shard` reads at once. It asks for `audio.path`, to spare the bytes."""
+    _, named_audio, _, simple = _sort_columns(schema)
+    return [*simple, *(f"{name}.path" for name in named_audio)]
 
 
 def arrow_shard(
-    schema: pa.Schema, plain: TableReader, payload: TableReader, folder: Path, split: str | None
+    schema: pa.Schema,
+    plain: Callable[[Sequence[str]], Tables],
+    payload: Callable[[Sequence[str], np.ndarray], Tables],
+    folder: Path,
 ) -> Shard:
-    """`plain` reads the small columns in bulk; `payload` reads audio in small batches."""
+    """`plain` reads the small columns in bulk; `payload` reads the audio of some rows."""
     features = _declared_features(schema)
-    audio = [f.name for f in schema if _is_audio(f, features.get(f.name, {}))]
-    bulky = [f.name for f in schema if pa.types.is_nested(f.type) or _is_binary(f.type)]
-    named_audio = [name for name in audio if "path" in _field_names(schema.field(name).type)]
-    simple = [name for name in schema.names if name not in bulky and _is_plain(schema.field(name))]
-
-    wanted = [*simple, *(f"{name}.path" for name in named_audio)]
+    audio, named_audio, bulky, simple = _sort_columns(schema)
     parts = [
         pa.table(
             {name: _to_text(part[name], features.get(name, {})) for name in simple}
             | {name: pc.struct_field(part[name], "path").cast(pa.string()) for name in named_audio}
             | {name: pa.nulls(len(part), pa.string()) for name in audio if name not in named_audio}
         )
-        for part in plain(wanted)
+        for part in plain(plain_columns(schema))
     ]
 
-    def read(columns: Sequence[str]) -> Iterator[dict[str, Any]]:
-        for part in payload(columns):
+    def read(columns: Sequence[str], rows: np.ndarray) -> Iterator[dict[str, Any]]:
+        for part in payload(columns, rows):
             yield from (
                 {name: _cell(part[name][at]) for name in columns} for at in range(len(part))
             )
@@ -44,7 +48,17 @@ def arrow_shard(
     text = pa.concat_tables(parts) if parts else pa.table({})
     categorical = [name for name in simple if features.get(name, {}).get("_type") == "ClassLabel"]
     nested = tuple(name for name in bulky if name not in audio)
-    return Shard(text, folder, split, tuple(audio), tuple(bulky), tuple(categorical), read, nested)
+    return Shard(text, folder, None, tuple(audio), tuple(bulky), tuple(categorical), read, nested)
+
+
+def _sort_columns(schema: pa.Schema) -> tuple[list[str], list[str], list[str], list[str]]:
+    """Those with audio; those of them with file names; the bulky; and the simple."""
+    features = _declared_features(schema)
+    audio = [f.name for f in schema if _is_audio(f, features.get(f.name, {}))]
+    named_audio = [name for name in audio if "path" in _field_names(schema.field(name).type)]
+    bulky = [f.name for f in schema if pa.types.is_nested(f.type) or _is_binary(f.type)]
+    simple = [name for name in schema.names if name not in bulky and _is_plain(schema.field(name))]
+    return audio, named_audio, bulky, simple
 
 
 def _declared_features(schema: pa.Schema) -> dict[str, dict[str, Any]]:

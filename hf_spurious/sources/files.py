@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import xxhash
+
 from ..errors import InputError
 from ..phrasing import quote, quote_all
 
@@ -82,12 +84,33 @@ class Locator:
             path /= part if os.path.lexists(path / part) else self._spelling(path, part)
         return str(path)
 
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
+
     def _spelling(self, folder: Path, name: str) -> str:
         if str(folder) not in self._listings:
             is_listable = os.path.isdir(folder) and os.access(folder, os.R_OK)  # noqa: PTH112
             names = sorted(entry.name for entry in folder.iterdir()) if is_listable else []
             self._listings[str(folder)] = {_folded(found): found for found in names}
         return self._listings[str(folder)].get(_folded(name), name)
+
+
+class RepositoryLocator(Locator):
+    """Finds files that may not be downloaded yet. A stranger's table can name none of ours."""
+
+    def __init__(self, root: Path, paths: Iterable[str]) -> None:
+        self._root, self._paths = root, set(paths)
+        self._spellings = {_folded(path): path for path in self._paths}
+
+    def __call__(self, folder: Path, name: str) -> str:
+        if name.startswith(("hf://", "https://", "http://")):
+            return name
+        exact = os.path.normpath(folder / name)
+        found = exact if exact in self._paths else self._spellings.get(_folded(exact))
+        return found or str(self._root / ".absent" / xxhash.xxh3_128_hexdigest(exact.encode()))
+
+    def exists(self, path: str) -> bool:
+        return path in self._paths
 
 
 def find_moved(names: Iterable[str], folder: Path, files: Iterable[Path]) -> dict[str, str]:

@@ -1,23 +1,30 @@
 """What a folder holds: a table of its recordings, shards, or audio files alone."""
 
-from dataclasses import replace
+import os
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 import pyarrow as pa
 
 from ..column_names import AUDIO_NAMES, name_key
-from ..errors import InputError
+from ..errors import InputError, PublicError
 from ..phrasing import quote, quote_all
+from ..request import Request
 from ..runtime import Runtime
+from .configs import Files, choose_configs, declared_configs, folder_configs
 from .files import has_audio_suffix, is_audio, walk
 from .parquet import read_parquet
+from .remote import Remote
 from .shard import SPLIT_NAME, Shard, records_shard, refuse_if_too_many, split_in_name
 from .sniffing import likely_label_table, mentions_audio
 from .source import Source
 from .tables import TABLE_SUFFIXES, read_table
 from .webdataset import ARCHIVE_SUFFIXES, read_webdataset
 
+DATA_SUFFIXES = (".parquet", *ARCHIVE_SUFFIXES, *TABLE_SUFFIXES)
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -26,14 +33,14 @@ def is_saved(folder: Path) -> bool:
     return all((folder / name).exists() for name in ("dataset_info.json", "state.json"))
 
 
-def read_file(path: Path, split: str | None = None) -> Shard:
+def read_file(path: Path) -> Shard:
     name = path.name.lower()
     if name.endswith(".parquet"):
-        return read_parquet(path, split)
+        return read_parquet(path)
     if name.endswith(ARCHIVE_SUFFIXES):
-        return read_webdataset(path, split)
+        return read_webdataset(path)
     if name.endswith(TABLE_SUFFIXES):
-        return replace(read_table(path), split=split)
+        return read_table(path)
     if has_audio_suffix(name):
         raise InputError(f"{quote(path)} is one recording. Pass the folder that holds them all.")
     raise InputError(
@@ -42,31 +49,99 @@ def read_file(path: Path, split: str | None = None) -> Shard:
     )
 
 
-def read_folder(folder: Path, runtime: Runtime) -> Source:
-    files = [path for path in walk(folder) if not _is_our_output(path)]
-    audio = [path for path in files if is_audio(path)]
-    refuse_if_too_many(len(audio))
+def read_folder(folder: Path, request: Request, runtime: Runtime) -> Source:
+    found = (path for path in walk(folder) if not _is_our_output(path))
+    paths = [path.relative_to(folder).as_posix() for path in found]
+    files: dict[str, Files] = {"": dict.fromkeys(paths)}
+    if request.configs:
+        card = (folder / "README.md").read_bytes() if "README.md" in paths else b""
+        declared = declared_configs(card) or folder_configs(paths)
+        files = {c.name: c.files(paths) for c in choose_configs(declared, request.configs, "DATA")}
+    return read_configs(folder, files, paths, runtime)
 
-    # The first of these that gives any rows is the data set.
-    metadata = [
-        p for p in _ending(files, *TABLE_SUFFIXES, ".parquet") if p.stem.lower() == "metadata"
-    ]
-    tables = [path for path in _ending(files, *TABLE_SUFFIXES) if path.parent == folder]
-    shards = (
-        list(filter(_lists_audio, _read(_one_for_each_folder(metadata), folder)))
-        or _stored_shards(files, folder, len(audio), runtime)
-        or _read(_only_table_of_paths(tables), folder)
+
+def read_configs(
+    folder: Path,
+    configs: Mapping[str, Files],
+    paths: Sequence[str],
+    runtime: Runtime,
+    read: Callable[[Path], Shard] = read_file,
+    remote: Remote | None = None,
+) -> Source:
+    """`configs` has the files of each, or all the folder's `paths` under the name ""."""
+    shards, recordings, unread = [], [], None
+    for name, files in configs.items():
+        audio = [path for path in map(folder.joinpath, files) if is_audio(path)]
+        refuse_if_too_many(len(audio))
+        listing = _Listing(folder, files, bool(name), read)
+        own = _listed_shards(listing, len(audio), runtime)
+        if not own and not audio:
+            raise _no_audio(folder, name, remote)
+        if not own:
+            unread = unread or likely_label_table([folder / path for path in paths], audio, folder)
+            own = _loose_shards(listing, audio)
+        is_pooled = len(configs) > 1
+        shards += [_with_column(shard, "config", name) if is_pooled else shard for shard in own]
+        recordings += audio
+    recordings = list(dict.fromkeys(recordings))
+    return Source(shards, folder, recordings, unread, list(filter(None, configs)), remote)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    """The files of one config."""
+
+    folder: Path
+    files: Files
+    is_config: bool  # if so, its files are known to belong together
+    read_file: Callable[[Path], Shard]
+
+    def ending(self, *suffixes: str) -> list[Path]:
+        return [self.folder / path for path in self.files if path.lower().endswith(suffixes)]
+
+    def declared_split(self, path: Path) -> str | None:
+        return self.files.get(path.relative_to(self.folder).as_posix())
+
+    def split(self, path: Path) -> str | None:
+        return self.declared_split(path) or split_in_name(path.relative_to(self.folder))
+
+    def read(self, paths: list[Path]) -> list[Shard]:
+        return [replace(self.read_file(path), split=self.split(path)) for path in paths]
+
+
+def _listed_shards(listing: _Listing, loose: int, runtime: Runtime) -> list[Shard]:
+    """The first of these that gives any rows is the data set."""
+    tables = listing.ending(*TABLE_SUFFIXES)
+    metadata = [p for p in (*tables, *listing.ending(".parquet")) if p.stem.lower() == "metadata"]
+    if not listing.is_config:
+        tables = [path for path in tables if path.parent == listing.folder]
+    return (
+        list(filter(_lists_audio, listing.read(_one_for_each_folder(metadata))))
+        or _stored_shards(listing, loose, runtime)
+        or listing.read(_only_table_of_paths(tables, listing))
     )
-    if shards:
-        return Source(shards, folder, audio)
-    if not audio:
-        raise InputError(
-            f"There is no audio in {quote(folder)}. Pass a folder of recordings, of Parquet or "
-            "WebDataset shards, or one from save_to_disk."
+
+
+def _loose_shards(listing: _Listing, audio: list[Path]) -> list[Shard]:
+    by_split: dict[str | None, list[dict[str, str]]] = {}
+    for path in audio:
+        name = {"file_name": path.relative_to(listing.folder).as_posix()}
+        by_split.setdefault(listing.declared_split(path), []).append(name)
+    return [records_shard(names, listing.folder, split=split) for split, names in by_split.items()]
+
+
+def _no_audio(folder: Path, config: str, remote: Remote | None) -> InputError:
+    if config:
+        return PublicError(
+            f"The files of the config {quote(config)} hold no audio. Check its data_files in "
+            "README.md, or choose another with --config."
         )
-    names = [{"file_name": path.relative_to(folder).as_posix()} for path in audio]
-    unread = likely_label_table(files, audio, folder)
-    return Source([records_shard(names, folder)], folder, audio, unread)
+    if remote:
+        return PublicError(f"No file of {remote.origin.repo} holds audio, or lists any.")
+    return InputError(
+        f"There is no audio in {quote(folder)}. Pass a folder of recordings, of Parquet or "
+        "WebDataset shards, or one from save_to_disk."
+    )
 
 
 def _is_our_output(path: Path) -> bool:
@@ -74,29 +149,22 @@ def _is_our_output(path: Path) -> bool:
     return path.name in ("scores.csv", "report.json") and path.with_name("report.html").exists()
 
 
-def _ending(files: list[Path], *suffixes: str) -> list[Path]:
-    return [path for path in files if path.name.lower().endswith(suffixes)]
-
-
-def _read(paths: list[Path], folder: Path) -> list[Shard]:
-    return [read_file(path, split_in_name(path.relative_to(folder))) for path in paths]
-
-
-def _stored_shards(files: list[Path], folder: Path, loose: int, runtime: Runtime) -> list[Shard]:
+def _stored_shards(listing: _Listing, loose: int, runtime: Runtime) -> list[Shard]:
     """Parquet, saved data sets and archives. `loose` counts the audio files beside them."""
-    parquet = _read(_ending(files, ".parquet"), folder)
+    parquet = listing.read(listing.ending(".parquet"))
     shards = [shard for shard in parquet if shard.embedded_audio or _has_paths(shard)]
-    for saved in (path.parent for path in _ending(files, "state.json")):
+    for saved in (path.parent for path in listing.ending("state.json")):
         if is_saved(saved):
             from .objects import read_saved  # `datasets` is slow to import
 
-            shards += read_saved(saved, runtime, split_in_name(saved.relative_to(folder)))
-    archives = _ending(files, *ARCHIVE_SUFFIXES)
+            shards += read_saved(saved, runtime, listing.split(saved))
+    archives = listing.ending(*ARCHIVE_SUFFIXES)
     # A few archives among many recordings are what those were unpacked from.
     if len(archives) >= loose or any(shard.embedded_audio for shard in shards):
-        shards += filter(_has_paths, _read(archives, folder))
-    _refuse_if_several_configs(shards, folder)
-    return [_with_partition_columns(shard, folder) for shard in shards]
+        shards += filter(_has_paths, listing.read(archives))
+    if not listing.is_config:
+        _refuse_if_several_configs(shards, listing.folder)
+    return [_with_partition_columns(shard, listing.folder) for shard in shards]
 
 
 def _refuse_if_several_configs(shards: list[Shard], folder: Path) -> None:
@@ -106,22 +174,29 @@ def _refuse_if_several_configs(shards: list[Shard], folder: Path) -> None:
         for parts in (shard.folder.relative_to(folder).parts for shard in shards)
     }
     if len(configs) > 1:
+        names = sorted(config.as_posix() for config in configs)
+        shared = len(Path(os.path.commonpath(names)).parts)
+        example = shlex.quote(Path(names[-1]).parts[shared])
         raise InputError(
-            f"{quote(folder)} has shards in several folders that are no splits: "
-            f"{quote_all(sorted(config.as_posix() for config in configs), 8)}. "
-            "Pass one of them, or move the shards that belong together into one folder."
+            f"The shards are in several folders that are no splits: {quote_all(names, 8)}. "
+            f"Choose one, or repeat the flag to pool them: --config {example}"
         )
 
 
 def _with_partition_columns(shard: Shard, folder: Path) -> Shard:
     """A Hive-style folder such as `label=ad/` is a column that its shards leave out."""
-    text = shard.text
     for part in shard.folder.relative_to(folder).parts:
         name, equals, value = unquote(part).partition("=")
-        if equals and name not in text.column_names:
-            cell = pa.scalar(None if value == HIVE_NULL else value, pa.string())
-            text = text.append_column(name, pa.repeat(cell, len(text)))
-    return replace(shard, text=text)
+        if equals:
+            shard = _with_column(shard, name, None if value == HIVE_NULL else value)
+    return shard
+
+
+def _with_column(shard: Shard, name: str, value: str | None) -> Shard:
+    if name in shard.text.column_names:
+        return shard
+    cells = pa.repeat(pa.scalar(value, pa.string()), len(shard.text))
+    return replace(shard, text=shard.text.append_column(name, cells))
 
 
 def _lists_audio(shard: Shard) -> bool:
@@ -140,12 +215,12 @@ def _one_for_each_folder(metadata: list[Path]) -> list[Path]:
     return metadata
 
 
-def _only_table_of_paths(tables: list[Path]) -> list[Path]:
+def _only_table_of_paths(tables: list[Path], listing: _Listing) -> list[Path]:
     """A table by any name that lists the recordings, or one such table for each split."""
-    listing = [path for path in tables if path.suffix.lower() != ".txt" and mentions_audio(path)]
-    if not all(split_in_name(Path(path.name)) for path in listing):
-        _refuse_if_several(listing)
-    return listing
+    found = [path for path in tables if path.suffix.lower() != ".txt" and mentions_audio(path)]
+    if not all(map(listing.split, found)):
+        _refuse_if_several(found)
+    return found
 
 
 def _refuse_if_several(tables: list[Path]) -> None:

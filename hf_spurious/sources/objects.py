@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 import datasets
+import numpy as np
 import pyarrow as pa
 
 from ..audio.stored import stored_audio
@@ -46,19 +47,17 @@ def read_dataset(dataset: datasets.Dataset, split: str | None = None) -> Shard:
     refuse_if_too_many(len(dataset))
     tables = dataset.with_format("arrow")  # as stored: nothing is decoded
 
-    def batches(rows: int, columns: Sequence[str]) -> Iterator[pa.Table]:
+    def plain(columns: Sequence[str]) -> Iterator[pa.Table]:
         names = [
             name if name in tables.column_names else name.rsplit(".", 1)[0] for name in columns
         ]
-        return (tables.select_columns(names) if names else tables).iter(rows)
+        return (tables.select_columns(names) if names else tables).iter(1024)
 
-    return arrow_shard(
-        dataset.features.arrow_schema,
-        lambda columns: batches(1024, columns),
-        lambda columns: batches(1, columns),
-        Path.cwd(),
-        split,
-    )
+    def payload(columns: Sequence[str], rows: np.ndarray) -> Iterator[pa.Table]:
+        return map(tables.select_columns(list(columns)).__getitem__, rows.tolist())
+
+    shard = arrow_shard(dataset.features.arrow_schema, plain, payload, Path.cwd())
+    return replace(shard, split=split)
 
 
 def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: Runtime) -> Shard:
@@ -71,6 +70,7 @@ def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: R
     }
     spool = TemporaryFile()  # noqa: SIM115
     records: list[dict[str, Any]] = []
+    starts: list[int] = []
     audio: dict[str, None] = {}
     payload: dict[str, None] = {}
     with runtime.progress_bar("Reading the stream", None, "row") as bar:
@@ -90,14 +90,15 @@ def _read_stream(stream: datasets.IterableDataset, split: str | None, runtime: R
                 else:
                     record[name] = []  # marks the column as nested, and keeps none of its bulk
             payload |= dict.fromkeys(bulky)
+            starts.append(spool.tell())
             pickle.dump(bulky, spool)
             records.append(record)
             refuse_if_too_many(len(records))
             bar.update()
 
-    def read(columns: Sequence[str]) -> Iterator[dict[str, Any]]:
-        spool.seek(0)
-        for _ in records:
+    def read(columns: Sequence[str], rows: np.ndarray) -> Iterator[dict[str, Any]]:
+        for row in rows:
+            spool.seek(starts[row])
             bulky = pickle.load(spool)
             yield {name: bulky.get(name) for name in columns}
 

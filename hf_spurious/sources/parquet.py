@@ -1,10 +1,11 @@
 """Parquet files, read in place: no copy of the audio is made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -16,28 +17,47 @@ from .shard import Shard, refuse_if_repeated, refuse_if_too_many
 BATCH_BYTES, BUFFER_BYTES = 16 * 2**20, 2**20
 
 
-def read_parquet(path: Path, split: str | None = None) -> Shard:
-    with _opened(path) as file:
-        schema, metadata = file.schema_arrow, file.metadata
-    refuse_if_repeated(schema.names, path)
-    refuse_if_too_many(metadata.num_rows)
-    row_bytes = path.stat().st_size // max(metadata.num_rows, 1)
-    audio_rows = min(max(BATCH_BYTES // max(row_bytes, 1), 1), 256)
-    plain, payload = partial(_batches, path, 65_536), partial(_batches, path, audio_rows)
-    return arrow_shard(schema, plain, payload, path.parent, split)
+def read_parquet(path: Path) -> Shard:
+    # Buffered, so that a row group of any size streams through bounded memory.
+    opened = partial(pq.ParquetFile, path, buffer_size=BUFFER_BYTES, pre_buffer=False)
+    with complaining(path), opened() as file:
+        refuse_if_repeated(file.schema_arrow.names, path)
+        refuse_if_too_many(file.metadata.num_rows)
+        return arrow_shard(
+            file.schema_arrow,
+            lambda columns: file.iter_batches(columns=columns, use_threads=False),
+            partial(audio_batches, opened, path, range(file.num_row_groups)),
+            path.parent,
+        )
 
 
-def _batches(path: Path, rows: int, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    with _opened(path) as file:
-        yield from file.iter_batches(rows, columns=columns, use_threads=False)
+def audio_batches(
+    opened: Callable[[], pq.ParquetFile],
+    path: Path | str,
+    groups: Sequence[int],
+    columns: Sequence[str],
+    rows: np.ndarray,
+) -> Iterator[pa.RecordBatch]:
+    """`rows` count through `groups`. A group with none of them is not touched."""
+    with complaining(path), opened() as file:
+        start = 0
+        for number in groups:
+            group = file.metadata.row_group(number)
+            first, last = np.searchsorted(rows, [start, start + group.num_rows])
+            wanted, start = rows[first:last] - start, start + group.num_rows
+            size = BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
+            batches = file.iter_batches(min(max(size, 1), 256), [number], columns, False)
+            while len(wanted):
+                batch = next(batches)
+                inside = wanted < len(batch)
+                yield from (batch.slice(row, 1) for row in wanted[inside])
+                wanted = wanted[~inside] - len(batch)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+def complaining(path: Path | str) -> Iterator[None]:
     try:
-        # Buffered, so that a row group of any size streams through bounded memory.
-        with pq.ParquetFile(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
-            yield file
+        yield
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(
             f"{quote(path)} is not a whole Parquet file ({error}). Copy or download it again."

@@ -1,6 +1,5 @@
 """What every kind of source is read into."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from ..phrasing import quote
+from ..phrasing import encodable, quote
+from ..request import as_text
 
 MAX_ROWS = 2_000_000
 SPLIT_NAME = re.compile(
@@ -19,8 +20,8 @@ SPLIT_NAME = re.compile(
     re.IGNORECASE,
 )
 
-# Gives the named payload columns of each row, in order.
-PayloadReader = Callable[[Sequence[str]], Iterator[Mapping[str, Any]]]
+# Gives the named payload columns of the given rows, which ascend.
+PayloadReader = Callable[[Sequence[str], np.ndarray], Iterator[Mapping[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,10 @@ class Shard:
     embedded_audio: tuple[str, ...] = ()
     payload: tuple[str, ...] = ()  # columns that `read` can give: audio, and lists
     categorical: tuple[str, ...] = ()  # declared as classes, even if they look like numbers
-    read: PayloadReader = field(default=lambda _: iter(()))
+    read: PayloadReader = field(default=lambda *_: iter(()))
     nested: tuple[str, ...] = ()  # columns left out of `text`, as they hold lists or the like
-
-
-def as_text(value: Any) -> str | None:
-    """A plain value as Arrow would spell it, so that each format gives the same classes."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    # If its audio is yet to be downloaded: the rows and bytes of each part that comes whole.
+    blocks: tuple[tuple[int, int], ...] = ()
 
 
 def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: Any) -> Shard:
@@ -54,13 +48,8 @@ def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: 
         if any(isinstance(value, Mapping | list | bytes) for value in values):
             nested.append(name)
         else:
-            text[name] = pa.array([_encodable(as_text(value)) for value in values], pa.string())
+            text[name] = pa.array([t and encodable(t) for t in map(as_text, values)], pa.string())
     return Shard(pa.table(text), folder, nested=tuple(nested), **fields)
-
-
-def _encodable(text: str | None) -> str | None:
-    """A file name that is not UTF-8 must cost one row, not the run."""
-    return text and text.encode(errors="replace").decode()
 
 
 def split_in_name(path: Path) -> str | None:
@@ -69,7 +58,7 @@ def split_in_name(path: Path) -> str | None:
     return next((word for word in words if SPLIT_NAME.fullmatch(word)), None)
 
 
-def refuse_if_repeated(names: Sequence[str], path: Path) -> None:
+def refuse_if_repeated(names: Sequence[str], path: Path | str) -> None:
     if repeated := [name for name, times in Counter(filter(None, names)).items() if times > 1]:
         raise InputError(f"{quote(path)} has two columns named {quote(repeated[0])}. Rename one.")
 

@@ -3,17 +3,37 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from ..audio.stored import StoredAudio, stored_audio
 from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
-from .files import Locator, find_moved, is_audio, posix_name, walk
+from .files import (
+    Locator,
+    RepositoryLocator,
+    find_moved,
+    has_audio_suffix,
+    is_audio,
+    posix_name,
+    walk,
+)
+from .remote import Remote
 from .shard import Shard, refuse_if_too_many
 
 Column = list[str | None]
+
+
+class Blocks(NamedTuple):
+    """Rows that can only be downloaded together. A row that is here already is its own block."""
+
+    numbers: np.ndarray  # for each row
+    sizes: np.ndarray  # for each block, the bytes to download
+
+    def take(self, rows: np.ndarray) -> Self:
+        return self._replace(numbers=self.numbers[rows])
 
 
 class Source(Mapping[str, Column]):
@@ -25,11 +45,15 @@ class Source(Mapping[str, Column]):
         root: Path | None = None,
         files: Sequence[Path] = (),
         unread_table: Path | None = None,
+        configs: Sequence[str] = (),
+        remote: Remote | None = None,
     ) -> None:
         self.shards = [shard for shard in shards if len(shard.text)]
         self.root = root
         self.files = files  # the audio found on disk, whether or not a table lists it
         self.unread_table = unread_table  # one in the folder that may hold the labels
+        self.configs, self.remote = list(configs), remote
+        self.hub = remote.origin if remote else None
         self.row_count = sum(len(shard.text) for shard in self.shards)
         if not self.row_count:
             raise InputError("The source has no rows. Check that it is the right one.")
@@ -42,7 +66,8 @@ class Source(Mapping[str, Column]):
         self._names = [name for name in names if name not in self.nested]
         self._file_names: dict[tuple[int, str], Column] = {}
         self._columns: dict[str, Column] = {}
-        self._locate = Locator()
+        self._found: dict[tuple[int, str], Column] = {}
+        self._locate = RepositoryLocator(remote.folder, remote.sizes) if remote else Locator()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -90,23 +115,78 @@ class Source(Mapping[str, Column]):
         missed = (file for file in self.files if identity(str(file)) not in listed)
         return [file.relative_to(self.root or "").as_posix() for file in missed]
 
+    def blocks(self, column: str) -> Blocks:
+        if self.remote is None:
+            return Blocks(np.arange(self.row_count), np.zeros(self.row_count, int))
+        numbers: dict[object, int] = {}
+        of_rows, sizes = [], {}
+        parts: Sequence[tuple[object, int, int]]
+        for place, shard in enumerate(self.shards):
+            if shard.blocks and _is_embedded(shard, column):
+                parts = [((place, at), *block) for at, block in enumerate(shard.blocks)]
+            else:
+                paths = enumerate(self._paths(shard, column))
+                parts = [
+                    (p or (place, at), 1, self.remote.sizes.get(p or "", 0)) for at, p in paths
+                ]
+            for key, rows, size in parts:
+                of_rows += [numbers.setdefault(key, len(numbers))] * rows
+                sizes[key] = size
+        return Blocks(np.array(of_rows), np.array(list(sizes.values())))
+
     def read(
-        self, column: str, extra: Sequence[str] = ()
+        self, column: str, rows: np.ndarray, extra: Sequence[str] = ()
     ) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
-        """Each row's audio, with those of the `extra` payload columns that it has."""
-        for shard in self.shards:
-            own = _audio_column(shard, column)
+        """The audio of these rows, which ascend, with any `extra` payload columns they have."""
+        if self.remote:
+            paths = self.paths(column)
+            self.remote.download(filter(None, (paths[row] for row in rows)))
+        return self._read(column, rows, extra)
+
+    def _read(
+        self, column: str, rows: np.ndarray, extra: Sequence[str]
+    ) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
+        starts = np.cumsum([0, *(len(shard.text) for shard in self.shards)])
+        parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+        for shard, start, part in zip(self.shards, starts, parts, strict=False):
+            own, paths = _audio_column(shard, column), self._paths(shard, column)
             wanted = [name for name in (own, *extra) if name in shard.payload]
-            rows = shard.read(wanted) if wanted else repeat({}, len(shard.text))
-            for path, row in zip(self._paths(shard, column), rows, strict=True):
-                audio = stored_audio(row.get(own))
-                audio = self._locate(shard.folder, audio) if isinstance(audio, str) else audio
-                yield path or audio, {name: row.get(name) for name in extra}
+            cells = shard.read(wanted, part - start) if wanted and len(part) else [{}] * len(part)
+            for row, cell in zip(part - start, cells, strict=True):
+                audio = paths[row] or self._stored(shard, cell.get(own))
+                yield audio, {name: cell.get(name) for name in extra}
+
+    def _stored(self, shard: Shard, cell: Any) -> StoredAudio:
+        """An audio column may hold a path with no bytes."""
+        audio = stored_audio(cell)
+        if isinstance(audio, str):
+            audio = self._locate(shard.folder, audio)
+            if self.remote:
+                self.remote.download([audio])
+        return audio
 
     def _paths(self, shard: Shard, column: str) -> Column:
         if _is_embedded(shard, column):
             return [None] * len(shard.text)
-        return [name and self._locate(shard.folder, name) for name in self._names_in(shard, column)]
+        key = id(shard), column
+        if key not in self._found:
+            names = self._names_in(shard, column)
+            self._found[key] = [name and self._locate(shard.folder, name) for name in names]
+        return self._found[key]
+
+    def _moved(self, names: list[str], folder: Path) -> dict[str, str]:
+        """Below the table's folder, or else anywhere in the source."""
+        moved = find_moved(names, folder, self._audio_files(folder))
+        root = self.root or folder
+        if moved or root == folder:
+            return moved
+        moved = find_moved(names, root, self._audio_files(root))
+        return {name: posix_name(os.path.relpath(root / to, folder)) for name, to in moved.items()}
+
+    def _audio_files(self, folder: Path) -> Iterable[Path]:
+        if self.remote:
+            return map(Path, filter(has_audio_suffix, self.remote.sizes))
+        return self.files or filter(is_audio, walk(folder))
 
     def _names_in(self, shard: Shard, column: str) -> Column:
         """The shard's file names. If none of them exists, they are looked for in its folder."""
@@ -116,9 +196,9 @@ class Source(Mapping[str, Column]):
             names = [posix_name(cell or "") or None for cell in cells]
             local = [name for name in names if name and "://" not in name]
             on_disk = self.root is not None and local and not _is_embedded(shard, column)
-            if on_disk and not any(os.path.lexists(self._locate(shard.folder, n)) for n in local):
-                files = self.files or filter(is_audio, walk(shard.folder))
-                moved = find_moved(local, shard.folder, files)
+            found = (self._locate.exists(self._locate(shard.folder, name)) for name in local)
+            if on_disk and not any(found):
+                moved = self._moved(local, shard.folder)
                 names = [name and moved.get(name, name) for name in names]
             self._file_names[key] = names
         return self._file_names[key]

@@ -9,6 +9,8 @@ from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError
 from ..phrasing import quote
 from .files import has_audio_suffix, is_litter
@@ -19,7 +21,7 @@ LARGEST_SIDE_FILE = 2**20
 FIELD_NAMES = {"cls": "class", "txt": "text"}
 
 
-def read_webdataset(path: Path, split: str | None = None) -> Shard:
+def read_webdataset(path: Path) -> Shard:
     """The stock loader needs torchcodec, and loses samples whose extension differs."""
     audio: list[tarfile.TarInfo] = []
     side_files: dict[PurePosixPath, bytes] = {}
@@ -49,13 +51,13 @@ def read_webdataset(path: Path, split: str | None = None) -> Shard:
     silent = [key for key, fields in samples.items() if key not in heard and fields]
     records += [samples[key] | {"audio": str(key)} for key in silent]
 
-    def read(_: Sequence[str]) -> Iterator[dict[str, Any]]:
+    def read(_: Sequence[str], rows: np.ndarray) -> Iterator[dict[str, Any]]:
         with _opened(path) as archive:
-            yield from ({"audio": _content(archive, member)} for member in audio)
-        yield from ({"audio": None} for _ in silent)
+            for row in rows:
+                yield {"audio": _content(archive, audio[row]) if row < len(audio) else None}
 
     return records_shard(
-        records, path.parent, split=split, embedded_audio=("audio",), payload=("audio",), read=read
+        records, path.parent, embedded_audio=("audio",), payload=("audio",), read=read
     )
 
 

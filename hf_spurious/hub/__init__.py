@@ -1,0 +1,1 @@
+"""Talking to the Hub. Nothing here knows of audio or labels."""
