@@ -10,7 +10,7 @@ from ..report.model import Data, Report
 from ..results import Filter
 
 SOURCE, AUDIO_ROOT, PATTERN, KEY = "DATA", "AUDIO_ROOT", "PATTERN", "KEY"
-_PLACEHOLDER = re.compile(r"DATA|AUDIO_ROOT|PATTERN|KEY|METADATA_\d+|HIDDEN_[0-9a-f]{3}|OLD_\w+")
+_PLACEHOLDER = re.compile(r"DATA|AUDIO_ROOT|PATTERN|KEY|METADATA_\d+|(HIDDEN|OLD)_[0-9a-f]{3}")
 
 _PRIVATE_COLUMNS = {*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "name", "filename", "stem"}
 _YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "0", "1"}
@@ -33,6 +33,8 @@ def classes_are_speakers(report: Report) -> bool:
     data = report.data
     if data.classes_are_speakers or any(note.kind == "label_is_speaker" for note in report.notes):
         return True
+    if any(map(is_placeholder, data.label_map)):  # public already, so the report's word stands
+        return False
     unmapped = {name.casefold() for name in data.classes.keys() - set(data.label_map.values())}
     return name_key(data.label) in SPEAKER_NAMES and not unmapped <= _YES_OR_NO
 
