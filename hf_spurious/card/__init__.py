@@ -5,6 +5,16 @@ report -> privacy.public -> entry (the facts) -> templates (the words) -> block 
 
 from .markdown import escape
 from .privacy import public
+from .pull_request import open_pull_request
 from .section import render_section, update_readme, update_text
+from .upload_errors import UploadError
 
-__all__ = ["escape", "public", "render_section", "update_readme", "update_text"]
+__all__ = [
+    "UploadError",
+    "escape",
+    "open_pull_request",
+    "public",
+    "render_section",
+    "update_readme",
+    "update_text",
+]

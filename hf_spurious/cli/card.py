@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import InputError
 from .console import Traceback, running, tell
 
 
@@ -15,6 +16,12 @@ def card(
     readme: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Put the section in this card, or make one.")
     ] = None,
+    pr: Annotated[
+        bool, typer.Option("--pr", help="Open a pull request on the Hub, or update ours.")
+    ] = False,
+    repo: Annotated[
+        str | None, typer.Option(metavar="ORG/NAME", help="For --pr. By default the one checked.")
+    ] = None,
     templates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Templates to use in place of ours.")
     ] = None,
@@ -22,13 +29,26 @@ def card(
 ) -> None:
     """Print a report as a section for the data set's card, or put it there."""
     with running(traceback):
-        from ..card import render_section, update_readme
+        if readme and pr:
+            raise InputError("--readme edits a file, and --pr the card on the Hub. Pass only one.")
+        if repo and not pr:
+            raise InputError("--repo says where a pull request goes. Add --pr.")
+        from ..card import UploadError, open_pull_request, render_section, update_readme
         from ..report.model import Report
 
         report = Report.load(report_json)
         if readme:
             changed = update_readme(readme, report, templates)
             tell(f"Wrote {readme}" if changed else f"{readme} is up to date.")
+        elif pr:
+            try:
+                url = open_pull_request(report, repo, templates=templates)
+            except UploadError as error:
+                raise InputError(error.with_command(report_json, templates)) from error
+            if url:
+                typer.echo(url)
+            else:
+                tell("The card on the Hub is up to date.")
         else:
             # As bytes, since a card is UTF-8 whatever the console's encoding.
             typer.echo(render_section(report, templates).encode(), nl=False)
