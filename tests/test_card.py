@@ -94,10 +94,15 @@ def test_the_section_gives_the_verdict_the_figures_and_the_limits():
 
 def test_a_sample_a_partial_conversion_and_accepted_findings_are_not_folded_away():
     hub = HUB.model_copy(update={"conversion_commit": "d" * 40, "partial": True})
-    report = changed(hub=hub, sample=Sampling(max_rows=40, rows=9000, classes={"control": 5}))
+    report = changed(hub=hub, sample=Sampling(max_rows=40, rows=9000, classes={"rare": 5}))
     accepted = [Acceptance(name="hum", reason="Site B has old wiring.")]
     above = seen(report.model_copy(update={"accepted": accepted}).to_card().split("<details>")[0])
-    for words in ("a sample of 40 rows out of 9,000", "partial", "(hum): Site B has old wiring."):
+    for words in (
+        "a sample of 40 rows out of 9,000",
+        "none of 'rare'",
+        "partial",
+        "(hum): Site B has old wiring.",
+    ):
         assert words in above
 
 
@@ -262,6 +267,10 @@ def test_a_yes_or_no_column_named_patient_keeps_its_classes():
         {"label": "speaker", "label_map": {"SECRET": "patient", "b": "control"}},
         {"label": "folder", "label_map": {"SECRET01": None}, "filtered": {"SECRET01": 2}},
         {"label_map": {f"SECRET{letter}": "patient" for letter in "abcdefghi"}},
+        {
+            "where": [Filter(column="diagnosis", values=["SECRET"], is_private=True)],
+            "filtered": {"SECRET": 2},
+        },
         {"group": "config", "configs": ["SECRET"]},
     ],
 )

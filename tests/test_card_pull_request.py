@@ -1,31 +1,25 @@
 """`card --pr`, with the real client and a Hub on loopback."""
 
 import pytest
+from corpora import check, outcome
 from huggingface_hub import constants
-from loopback_hub import Hub, PullRequest, Reply
-from test_card import HUB, STORED, changed, entries, invoke
+from loopback_hub import PullRequest, Reply
+from test_card import HUB, STORED, arguments, changed, entries, invoke
 
+from hf_spurious import Report
 from hf_spurious.card import UploadError, open_pull_request, update_text
 from hf_spurious.card.pull_request import TITLE
 from hf_spurious.card.section import update_bytes
 from hf_spurious.errors import PublicError
-from hf_spurious.hub import client
 
 REPORT = changed(hub=HUB)
 CARD = b"---\r\nlanguage: [no, en]  # kept\r\n---\r\n# Title"
 
 
 @pytest.fixture
-def hub(monkeypatch):
-    hub = Hub()
-    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-    monkeypatch.setattr(constants, "ENDPOINT", hub.url)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.001)
+def hub(hub, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_owner")
-    yield hub
-    hub.close()
+    return hub
 
 
 @pytest.fixture
@@ -157,3 +151,16 @@ def test_a_card_that_cannot_be_updated_gets_no_pull_request(repo, card, message)
     with pytest.raises(PublicError, match=message):
         open_pull_request(REPORT)
     assert not repo.pull_requests
+
+
+def test_a_check_on_the_hub_is_proposed_and_its_command_repeats_it_after_a_change(hub, folder):
+    repo = hub.add(HUB.repo, {path.name: path.read_bytes() for path in folder.iterdir()})
+    options = {"where": "label=case,control", "label_map": {"case": "a, b"}, "max_rows": 24}
+    report = check(HUB.repo, probes="conditions", **options)
+    open_pull_request(report)
+    assert "a sample of" in repo.files("refs/pr/1")["README.md"].decode()
+    repo.push({"README.md": b"The data is gone."})
+    result = invoke("check", *arguments(report), "--jobs", 1, "--json")
+    again = Report.model_validate_json(result.stdout)
+    assert outcome(again) == outcome(report)
+    assert again.to_card() == report.to_card()

@@ -30,7 +30,7 @@ def facts_of(report: Report) -> Entry:
         ],
         "accepted": [each.model_dump() for each in report.accepted],
         "data": {
-            "hub": data.hub and data.hub.model_dump(),
+            "hub": data.hub and data.hub.model_dump(exclude={"revision"}),
             "rows": data.rows,
             "classes": len(data.classes),
             "grouping": data.grouping,

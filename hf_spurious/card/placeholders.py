@@ -39,6 +39,14 @@ def classes_are_speakers(report: Report) -> bool:
     return name_key(data.label) in SPEAKER_NAMES and not unmapped <= _YES_OR_NO
 
 
+def may_have_dropped_ids(data: Data) -> bool:
+    """Whether the classes that were filtered out may be values that a placeholder hides."""
+    shown = public_options(data, of_speakers=False)
+    hides_label = any(each.is_private and each.column == data.label for each in shown["where"])
+    is_id_column = name_key(data.label) in _PRIVATE_COLUMNS
+    return is_id_column or hides_label or any(map(is_placeholder, shown["label_map"]))
+
+
 def public_options(data: Data, of_speakers: bool) -> dict[str, Any]:
     """The fields of `data` that the user gave, with placeholders for what may be private."""
 

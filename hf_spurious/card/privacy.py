@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ..phrasing import quote
 from ..report.model import Data, Report
 from ..results import Acceptance, Finding, ProbeResult
-from .placeholders import classes_are_speakers, public_options
+from .placeholders import classes_are_speakers, may_have_dropped_ids, public_options
 
 # Their sentences quote only classes and columns. Any other kind may quote a speaker or a file.
 PUBLIC_NOTES = {
@@ -24,6 +24,7 @@ PUBLIC_DATA = (
     "revision label_kind rows audio label group grouping groups unlabelled unreadable "
     "chunk_seconds hub unmatched threshold"
 )
+UNCHECKED = "others"
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
 
@@ -72,12 +73,13 @@ class _Names:
             name: f"speaker {number}" if self.are_speakers else name
             for number, name in enumerate(data.classes, 1)
         }
+        # Ids may have been dropped from a column whose other values are true classes.
+        self._hides_unchecked = self.are_speakers or may_have_dropped_ids(data)
         self._quoted = {quote(column): quote(column) for column in (data.label, data.group)}
         self._quoted |= {quote(name): quote(shown) for name, shown in self._public.items()}
 
     def of(self, name: str) -> str:
-        """A class that was not checked has no name: the user may have left it out for a reason."""
-        return self._public.get(name, "")
+        return self._public.get(name, UNCHECKED if name and self._hides_unchecked else name)
 
     def in_counts(self, rows: Mapping[str, int]) -> dict[str, int]:
         counts: Counter[str] = Counter()

@@ -60,7 +60,8 @@ def _checked(data: Data) -> str:
     groups = count(data.groups, data.grouping)
     if data.grouping == "cluster":
         groups += " of rows that sound alike (no speakers are named)"
-    return f"{rows}, from {groups}"
+    missed = sorted(data.sample.classes.keys() - data.classes.keys()) if data.sample else []
+    return f"{rows}, from {groups}{f', with none of {quote_all(missed)}' * bool(missed)}"
 
 
 def _unused(data: Data) -> Iterator[str]:
