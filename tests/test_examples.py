@@ -1,0 +1,66 @@
+"""The examples, run as their first lines say."""
+
+import runpy
+import shutil
+import sys
+
+import pytest
+import yaml
+from action_runner import ROOT, Job
+from corpora import make_rows, write_folder
+
+import hf_spurious as hs
+
+NAME = "org/voices"
+
+
+@pytest.fixture
+def example(monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def short(tmp_path_factory):
+    """A corpus with a hum, and one take from each speaker."""
+    return write_folder(tmp_path_factory.mktemp("short"), make_rows(16, hum={"case"}))
+
+
+def test_a_hub_set_is_checked_and_its_card_proposed(example, hub, short, tmp_path, monkeypatch):
+    repo = hub.add(NAME, {file.name: file.read_bytes() for file in short.iterdir()})
+    assert "FLAGGED" in example("check_corpus.py", NAME, tmp_path)
+    monkeypatch.setenv("HF_TOKEN", "hf_owner")
+    assert "/discussions/1" in example("write_card.py", tmp_path / "report.json")
+    assert b"carry a hum" in repo.files("refs/pr/1")["README.md"]
+
+
+def test_a_folder_is_checked_and_its_card_written(example, short, tmp_path):
+    assert "FLAGGED" in example("check_corpus.py", short, tmp_path)
+    arguments = tmp_path / "report.json", tmp_path / "README.md"
+    assert example("write_card.py", *arguments) == "Updated.\n"
+    assert example("write_card.py", *arguments) == "Up to date.\n"
+    assert "carry a hum" in (tmp_path / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_gate_stops_only_at_a_new_kind(example, short):
+    with pytest.raises(SystemExit, match="stopped by: hum") as stop:
+        example("gate_release.py", short)
+    kinds = stop.value.code.partition(": ")[2].split(", ")
+    assert "FLAGGED" in example("gate_release.py", short, *kinds)
+
+
+def test_the_release_workflow_s_step_writes_the_card_that_it_uploads(short, tmp_path):
+    workflow = yaml.safe_load((ROOT / "examples/release.yml").read_text(encoding="utf-8"))
+    _, check, upload, _ = workflow["jobs"]["release"]["steps"]
+    job = Job(tmp_path)
+    shutil.copytree(short, job.workspace / "data")
+    result = job.use_action(**check["with"])
+    assert result.status == hs.Report.load(result.outputs["report"]).exit_code == 1
+    uploaded = result.folder / upload["with"]["path"].rpartition("}}/")[2]
+    for card in (uploaded, job.workspace / "data/README.md"):
+        assert "carry a hum" in card.read_text(encoding="utf-8")
+        assert "s00" not in card.read_text(encoding="utf-8")
