@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -59,8 +60,10 @@ def hysteresis(probabilities: np.ndarray, settings: DetectorSettings) -> Segment
 
 @cache
 def _session() -> onnxruntime.InferenceSession:
+    from .batched_onnx import with_batched_convolutions  # a run from the cache does without
+
     # Importing silero_vad would load torch in every worker, and set the user's to one thread.
-    path = distribution("silero-vad").locate_file(MODEL_FILE)
+    model = with_batched_convolutions(Path(str(distribution("silero-vad").locate_file(MODEL_FILE))))
     options = onnxruntime.SessionOptions()
     options.inter_op_num_threads = options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
