@@ -189,3 +189,19 @@ def test_the_chunk_is_the_longest_that_most_rows_of_each_class_fill(frames_of_cl
     labels = np.arange(len(frames_of_class)).repeat(10)
     design, frames = Design.of(labels, range(len(labels))), noise_rows(np.ravel(frames_of_class))
     assert longest_chunking(frames, design, dict.fromkeys(design.classes, 10)).seconds == seconds
+
+
+def test_frames_too_many_to_hold_are_sampled_for_training_and_all_scored(monkeypatch):
+    labels = np.arange(120) // 3 % 2
+    design, frames = Design.of(labels, np.arange(120) // 3), noise_rows([200] * 120, 0.3 * labels)
+    whole = scores_of(frames, design, seeds=2)
+    monkeypatch.setattr("hf_spurious.probes.cnn.windows.MOST_FRAMES_HELD", 4000)
+    chunks = Chunks(frames, CHUNKING, design, torch.device("cpu"))
+    held, rows = chunks.for_training(np.random.default_rng(0))
+    assert len(held.frames.values) == 4000
+    assert set(np.bincount(design.groups[rows])) == {4}
+    sampled = scores_of(frames, design, seeds=2)
+    assert np.allclose(sampled.sum(axis=1), 1)
+    assert min(Pairs(scores[:, 1], design, 1).auc for scores in (whole, sampled)) > 0.99
+    null = scores_of(noise_rows([200] * 120, np.repeat(np.sin(np.arange(40) ** 2), 3)), design)
+    assert Pairs(null[:, 1], design, 1).auc < 0.7

@@ -83,7 +83,7 @@ class Evidence:
         )
         return min(least, 2 * float(together))
 
-    @property
+    @cached_property
     def strongest_first(self) -> list[int]:
         """Of two classes that differ in a measurement, the one with more of it comes first."""
         tests = self.tests

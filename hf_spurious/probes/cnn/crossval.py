@@ -22,6 +22,7 @@ from .windows import Chunks, Sampler
 
 # Fixed, and each run on one thread, so that the number of jobs cannot change the rounding.
 FITS_IN_STEP_ON_CPU, FITS_IN_STEP_ON_GPU = 10, 80
+MOST_THREADS = 8  # bounds the memory; the default 80 fits make no more blocks
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def cross_validate(
 ) -> np.ndarray:
     """(rows, classes) probabilities from models that never saw the row's group, over all seeds."""
     chunks = Chunks(frames, chunking, design, torch.device(runtime.device), is_blind_to_level)
+    held = chunks.for_training(np.random.default_rng(settings.seed))
     fits = plan_fits(design, settings)
     size = FITS_IN_STEP_ON_CPU if chunks.device.type == "cpu" else FITS_IN_STEP_ON_GPU
     blocks = [fits[start : start + size] for start in range(0, len(fits), size)]
@@ -57,17 +59,18 @@ def cross_validate(
         _one_torch_thread(),
         runtime.progress_bar("Training on the non-speech", len(fits), "fit") as bar,
         ThreadPoolExecutor(
-            runtime.workers, initializer=torch.set_num_threads, initargs=(1,)
+            min(runtime.workers, MOST_THREADS), initializer=torch.set_num_threads, initargs=(1,)
         ) as pool,
     ):
         try:
-            results = pool.map(partial(_fit_and_score, chunks, settings), blocks)
+            results = pool.map(partial(_fit_and_score, chunks, *held, settings), blocks)
             for block, block_scores in zip(blocks, results, strict=True):
                 for fit, fit_scores in zip(block, block_scores, strict=True):
                     scores[fit.is_test] += fit_scores
                 bar.update(len(block))
         finally:
             chunks.cancelled.set()
+    frames.release()
     return scores / settings.seeds
 
 
@@ -79,11 +82,13 @@ def plan_fits(design: Design, settings: TrainerSettings) -> list[Fit]:
     return fits
 
 
-def _fit_and_score(chunks: Chunks, settings: TrainerSettings, fits: list[Fit]) -> list[np.ndarray]:
+def _fit_and_score(
+    chunks: Chunks, held: Chunks, held_rows: np.ndarray, settings: TrainerSettings, fits: list[Fit]
+) -> list[np.ndarray]:
     """One training fold picks the number of epochs; then a new model is fitted on them all."""
 
     def sampler(fit: Fit, rows: np.ndarray) -> Sampler:
-        return Sampler(chunks, np.flatnonzero(rows), fit.rng)
+        return Sampler(held, np.flatnonzero(rows[held_rows]), fit.rng)
 
     chunks.checkpoint()
     architecture = Architecture(

@@ -2,8 +2,9 @@
 
 import threading
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import torch
@@ -11,8 +12,10 @@ from torch import Tensor
 
 from ...audio.chunks import Chunking
 from ...audio.store import RowArrays
-from ...stats.design import Design
+from ...stats.design import Design, numbered
 from .model import KERNEL, STRIDE, WINDOW_SIZE
+
+MOST_FRAMES_HELD = 1_600_000  # 256 MB, or 4.4 hours
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,25 @@ class Chunks:
         return (self.chunking.length - KERNEL) // STRIDE + 1
 
     @cached_property
+    def is_held(self) -> bool:
+        """Whether the frames may stay in memory, or on the device, as training needs them to."""
+        return len(self.frames.values) <= MOST_FRAMES_HELD
+
+    @cached_property
     def _values(self) -> Tensor:
         return self.tensor(self.frames.values)
+
+    def for_training(self, rng: np.random.Generator) -> tuple[Self, np.ndarray]:
+        """These, or as many chunks as can be held, each as a row. And whose each row is."""
+        design, rows = self.design, np.arange(len(self.design))
+        if self.is_held:
+            return self, rows
+        length = self.chunking.length
+        (rows,), (first,) = Sampler(self, rows, rng).draw_chunks(1, MOST_FRAMES_HELD // length)
+        drawn = replace(self.frames, first=first, count=np.full(len(rows), length))
+        frames = RowArrays.collect(drawn, self.frames.values[:0])
+        design = Design(design.classes, design.labels[rows], numbered(design.groups[rows]))
+        return replace(self, frames=frames, design=design), rows
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -52,8 +72,11 @@ class Chunks:
 
     def windows(self, starts: np.ndarray) -> Tensor:
         """The window that begins at each frame, along a new last axis."""
-        frames = self.tensor((starts[..., None] + np.arange(KERNEL)).ravel())
-        values = self._values.index_select(0, frames)
+        frames = (starts[..., None] + np.arange(KERNEL)).ravel()
+        if self.is_held:
+            values = self._values.index_select(0, self.tensor(frames))
+        else:
+            values = self.tensor(self.frames.gather(frames))
         if self.is_blind_to_level:
             values[:, 0] = 0  # a change of gain moves the first coefficient alone
         return values.view(*starts.shape, WINDOW_SIZE)
@@ -70,15 +93,20 @@ class Sampler:
         self._rows = rows[by_class]
         self._cumulative = chances.cumsum() / chances.sum()
 
+    def draw_chunks(self, batches: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """The row and the first frame of each, as (batches, size)."""
+        rows = self._rows[
+            np.searchsorted(self._cumulative[:-1], _spread(self.rng, (batches,), size))
+        ]
+        return rows, self.chunks.first_frame(rows, self.rng.integers(self.chunks.per_row[rows]))
+
     def draw(self, batches: int, size: int, positions: int) -> tuple[np.ndarray, np.ndarray]:
         """The first frames of windows (batches, size, positions), and labels (batches, size).
 
         Each batch is spread evenly over the rows, and its windows over their chunk.
         """
         chunks, rng = self.chunks, self.rng
-        picks = np.searchsorted(self._cumulative[:-1], _spread(rng, (batches,), size))
-        rows = self._rows[picks]
-        first = chunks.first_frame(rows, rng.integers(chunks.per_row[rows]))
+        rows, first = self.draw_chunks(batches, size)
         inside = _spread(rng, rows.shape, min(positions, chunks.positions)) * chunks.positions
         return first[..., None] + inside.astype(int) * STRIDE, chunks.design.labels[rows]
 

@@ -1,5 +1,6 @@
 """Named measurements of the non-speech. They find fainter confounds than the CNN, and say why."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -18,6 +19,7 @@ from .condition import Condition
 
 CONDITIONS = [*waveform.CONDITIONS, *spectrum.CONDITIONS]
 SNIPPETS_AT_ONCE = 2048
+MOST_THREADS = 4  # each holds about 70 MB
 
 
 def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
@@ -29,10 +31,14 @@ def probe(sample: Sample, settings: Settings, runtime: Runtime) -> Outcome:
 
     rows, phases = hearings(snippets, np.flatnonzero(usable), each)
     values, at_once = np.empty((len(conditions), len(rows))), SNIPPETS_AT_ONCE // each
-    for start in range(0, len(rows), at_once):
+
+    def measure_from(start: int) -> None:
         part = slice(start, start + at_once)
         background = Background.of(snippets.take(rows[part]), each, phases[part])
         values[:, part] = [condition.measure(background) for condition in conditions]
+
+    with ThreadPoolExecutor(min(runtime.workers, MOST_THREADS)) as pool:
+        list(pool.map(measure_from, range(0, len(rows), at_once)))
 
     measurements = (
         Measurement(

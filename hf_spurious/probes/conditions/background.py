@@ -45,7 +45,7 @@ class Background:
     def of(cls, snippets: RowArrays, each: int, phase: np.ndarray | float = 0.5) -> Self:
         """A hearing of each row, spread over its snippets. `phase`, from 0 to 1, shifts it."""
         places = (np.arange(each) + np.reshape(phase, (-1, 1))) * snippets.count[:, None] // each
-        return cls(snippets.values[snippets.first[:, None] + places.astype(int)])
+        return cls(snippets.gather(snippets.first[:, None] + places.astype(int)))
 
     @cached_property
     def is_sounding(self) -> np.ndarray:
