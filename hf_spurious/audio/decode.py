@@ -1,7 +1,9 @@
 """From stored audio to a header and a mono signal at 16 kHz."""
 
 import io
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -26,23 +28,31 @@ FFMPEG_OPTIONS = {
     "protocol_whitelist": "none",  # a playlist named .wav must not open other files or URLs
 }
 
+Block = tuple[np.ndarray, int]  # mono samples, and their rate
+
 
 def decode(audio: StoredAudio) -> tuple[Header, Signal]:
     """Read by content, whatever the extension. Raises `UnreadableAudioError` with the reason."""
+    if isinstance(audio, Waveform):
+        header, channels = waveform_channels(audio)
+        return header, to_signal(array_blocks(channels, audio.rate))
+    with open_file(audio) as file, failures_explained():
+        return _from_file(file)
+
+
+@contextmanager
+def failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise UnreadableAudioError(f"not audio, or damaged: {error.strerror}") from error
+    except ValueError as error:
+        raise UnreadableAudioError(f"the audio stream is inconsistent: {error}") from error
+
+
+def open_file(audio: bytes | str | None) -> BinaryIO:
     if audio is None:
         raise UnreadableAudioError("the row has no audio")
-    if isinstance(audio, Waveform):
-        return _from_waveform(audio)
-    with _open(audio) as file:
-        try:
-            return _from_file(file)
-        except av.FFmpegError as error:
-            raise UnreadableAudioError(f"not audio, or damaged: {error.strerror}") from error
-        except ValueError as error:
-            raise UnreadableAudioError(f"the audio stream is inconsistent: {error}") from error
-
-
-def _open(audio: bytes | str) -> BinaryIO:
     if isinstance(audio, bytes):
         return io.BytesIO(audio)
     try:
@@ -58,19 +68,24 @@ def _open(audio: bytes | str) -> BinaryIO:
         raise UnreadableAudioError(f"the file cannot be opened: {reason}") from error
 
 
-def _from_file(file: BinaryIO) -> tuple[Header, Signal]:
-    size = file.seek(0, io.SEEK_END)
-    if not size:
+@contextmanager
+def open_container(file: BinaryIO) -> Iterator[InputContainer]:
+    if not file.seek(0, io.SEEK_END):
         raise UnreadableAudioError("the file is empty")
-    whole_size = promised_bytes(file)
     file.seek(0)
     with av.open(file, "r", options=FFMPEG_OPTIONS, **LENIENT_TAGS) as container:
         if not container.streams.audio or container.streams.audio[0].codec_context is None:
             raise UnreadableAudioError("the file holds no audio that can be decoded")
+        yield container
+
+
+def _from_file(file: BinaryIO) -> tuple[Header, Signal]:
+    size, whole_size = file.seek(0, io.SEEK_END), promised_bytes(file)
+    with open_container(file) as container:
         header = read_header(container)
         promised = promised_seconds(container)
         _refuse_if_too_long((container.duration or 0) / av.time_base)
-        signal = _to_signal(_mono_blocks(container))
+        signal = to_signal(mono_blocks(frames_of(container)))
     seconds = signal.length / RATE
     promised = max(promised, seconds * whole_size / size)
     if seconds < promised - SLACK_SECONDS:
@@ -79,24 +94,28 @@ def _from_file(file: BinaryIO) -> tuple[Header, Signal]:
     return header, signal
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+def frames_of(container: InputContainer, most_lost: float = math.inf) -> Iterator[av.AudioFrame]:
+    """Packets that cannot be decoded are passed over, up to `most_lost` seconds of them."""
+    lost = 0.0
     for packet in container.demux(container.streams.audio[0]):
         try:
             yield from packet.decode()
-        except av.InvalidDataError:
-            continue  # a stray tag, say; if much is lost, the duration shows it
+        except av.InvalidDataError:  # a stray tag, say; if much is lost, the duration shows it
+            lost += float((packet.duration or 0) * (packet.time_base or 0))
+            if lost > most_lost:
+                raise
 
 
-def _mono_blocks(container: InputContainer) -> Iterator[tuple[np.ndarray, int]]:
-    """Blocks of samples with their rate. Frames are pooled first, as each call costs time."""
+def mono_blocks(frames: Iterable[av.AudioFrame], wanted: Sequence[int] = ()) -> Iterator[Block]:
+    """The mean of the wanted channels, or of all. Frames are pooled, as each call costs time."""
     pool, to_float = av.AudioFifo(), av.AudioResampler(format="flt")
 
-    def drain() -> Iterator[tuple[np.ndarray, int]]:
+    def drain() -> Iterator[Block]:
         for frame in to_float.resample(pool.read()) if pool.samples else ():
             channels = frame.to_ndarray().reshape(frame.samples, -1).T
-            yield _mix_down(channels), frame.sample_rate
+            yield _mix_down(channels, wanted), frame.sample_rate
 
-    for frame in _frames(container):
+    for frame in frames:
         frame.pts = None
         pool.write(frame)
         if pool.samples >= BLOCK:
@@ -104,28 +123,32 @@ def _mono_blocks(container: InputContainer) -> Iterator[tuple[np.ndarray, int]]:
     yield from drain()
 
 
-def _from_waveform(waveform: Waveform) -> tuple[Header, Signal]:
+def waveform_channels(waveform: Waveform) -> tuple[Header, np.ndarray]:
     samples = np.atleast_2d(waveform.samples)
     if samples.ndim > 2 or samples.dtype.kind not in "fi" or not samples.size:
         raise UnreadableAudioError("the array holds no samples")
     if samples.dtype.kind == "i":  # Arrow widens 16-bit samples, so the type gives no scale
         samples = samples / 2**15
     channels = samples if len(samples) <= samples.shape[1] else samples.T
-    blocks = (
-        (_mix_down(channels[:, start : start + BLOCK]), waveform.rate)
-        for start in range(0, channels.shape[1], BLOCK)
-    )
-    return Header("array", "array", waveform.rate, len(channels), None, ""), _to_signal(blocks)
+    return Header("array", "array", waveform.rate, len(channels), None, ""), channels
 
 
-def _mix_down(channels: np.ndarray) -> np.ndarray:
+def array_blocks(channels: np.ndarray, rate: int, wanted: Sequence[int] = ()) -> Iterator[Block]:
+    for start in range(0, channels.shape[1], BLOCK):
+        yield _mix_down(channels[:, start : start + BLOCK], wanted), rate
+
+
+def _mix_down(channels: np.ndarray, wanted: Sequence[int]) -> np.ndarray:
+    if wanted and max(wanted) >= len(channels):
+        raise UnreadableAudioError(f"the file has no channel {max(wanted)}, counting from 0")
+    channels = channels[list(wanted)] if wanted else channels
     mono = np.zeros(channels.shape[1], np.float32)
     for channel in channels:
         mono += np.where(np.abs(channel) <= LOUDEST_SAMPLE, channel, 0)  # NaN becomes silence
     return mono / len(channels)
 
 
-def _to_signal(blocks: Iterable[tuple[np.ndarray, int]]) -> Signal:
+def to_signal(blocks: Iterable[Block]) -> Signal:
     signal = Signal(_resample(blocks))
     if not signal.length:
         with signal:
@@ -133,7 +156,7 @@ def _to_signal(blocks: Iterable[tuple[np.ndarray, int]]) -> Signal:
     return signal
 
 
-def _resample(blocks: Iterable[tuple[np.ndarray, int]]) -> Iterator[np.ndarray]:
+def _resample(blocks: Iterable[Block]) -> Iterator[np.ndarray]:
     resampler, seconds = None, 0.0
     for block, rate in blocks:
         if rate < MIN_RATE:

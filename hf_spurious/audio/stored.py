@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,31 @@ class Waveform:
 
 # A file's bytes, its path or URL, a waveform, or nothing.
 StoredAudio = bytes | str | Waveform | None
+
+
+class Time(NamedTuple):
+    """A place in a recording. Samples are at the file's own rate, which only the file knows."""
+
+    seconds: float = 0
+    samples: float = 0
+
+    def sample(self, rate: int) -> int:
+        return round(self.seconds * rate + self.samples)
+
+
+@dataclass(frozen=True)
+class Span:
+    """Part of a recording."""
+
+    audio: StoredAudio
+    recording: str  # the same for all of its spans
+    start: Time = Time()  # noqa: RUF009
+    end: Time | None = None  # None: the recording's
+    channels: tuple[int, ...] = ()  # from 0; all of them, if empty
+    fault: str = ""  # why its times cannot be read
+
+
+RowAudio = StoredAudio | Span
 
 
 def stored_audio(cell: Any) -> StoredAudio:

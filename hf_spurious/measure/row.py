@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..audio.cutting import Cutter, decode_row
 from ..audio.decode import decode
 from ..audio.distance import far_from_voice
 from ..audio.header import Header
@@ -11,7 +12,7 @@ from ..audio.mfcc import NO_FRAMES, WINDOW, frame_starts, mfcc_within
 from ..audio.profile import PROFILE_SIZE, sound_profile
 from ..audio.segments import holds
 from ..audio.snippets import NO_SNIPPETS, SNIPPET, measure_snippets, snippet_starts
-from ..audio.stored import StoredAudio
+from ..audio.stored import RowAudio, Span, StoredAudio
 from ..audio.talk import measure_talk
 from ..errors import UnreadableAudioError
 from ..settings import DetectorSettings
@@ -27,6 +28,7 @@ class MeasuredRow:
     frames: np.ndarray = field(default_factory=lambda: NO_FRAMES)
     frame_is_far: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
     snippets: np.ndarray = field(default_factory=lambda: NO_SNIPPETS)
+    recording: str = ""  # that it is a span of
 
 
 def detect_row(
@@ -41,10 +43,14 @@ def detect_row(
 
 
 def measure_row(
-    audio: StoredAudio, settings: DetectorSettings, known: Detection | None = None
+    audio: RowAudio,
+    settings: DetectorSettings,
+    known: Detection | None = None,
+    cutter: Cutter | None = None,
 ) -> MeasuredRow:
+    """Rows that are spans of one recording should share a `cutter`."""
     try:
-        header, signal = decode(audio)
+        header, signal = cutter.decode(audio) if cutter else decode_row(audio)
     except UnreadableAudioError as error:
         return MeasuredRow(Detection.failed(error, settings))
     with signal:
@@ -60,4 +66,5 @@ def measure_row(
             frames,
             holds(far, starts, WINDOW),
             measure_snippets(signal, tiles, holds(far, tiles, SNIPPET)),
+            audio.recording if isinstance(audio, Span) else "",
         )

@@ -30,6 +30,7 @@ SCHEMA = pa.schema(
         "problem": pa.string(),
         "error": pa.string(),
         "digest": pa.string(),
+        "recording": pa.string(),  # a span's; or else the digest
         "header": HEADER_TYPE,
         "seconds": pa.float64(),
         **dict.fromkeys(TALK_MEASUREMENTS, pa.float64()),
@@ -112,6 +113,7 @@ def _columns(row: MeasuredRow) -> dict[str, Any]:
         "problem": found.problem,
         "error": found.error,
         "digest": found.digest,
+        "recording": row.recording or found.digest,
         "header": asdict(row.header) if row.header else None,
         "seconds": found.length / RATE,
         "profile": row.profile,

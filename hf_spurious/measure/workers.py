@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import Any
 
+import numpy as np
 from joblib import Parallel, delayed, parallel_config
 
-from ..audio.stored import StoredAudio, stored_size
+from ..audio.cutting import Cutter
+from ..audio.stored import RowAudio, Span, stored_size
 from ..runtime import Runtime
 from ..settings import DetectorSettings
 from .detection import Detection
@@ -21,7 +23,7 @@ from .table import Measurements
 BATCH_ROWS, BATCH_BYTES = 32, 4 * 2**20
 
 # A row's audio, and any detection columns that it already has.
-Task = tuple[StoredAudio, Mapping[str, Any]]
+Task = tuple[RowAudio, Mapping[str, Any]]
 
 
 def measure(
@@ -47,18 +49,36 @@ def measure(
             bar.update(len(batch))
             return batch
 
-        jobs = (delayed(_measure_batch)(batch, settings) for batch in _batches(tasks))
+        order: list[int] = []
+        batches = _batches(_by_recording(tasks, order))
+        jobs = (delayed(_measure_batch)(batch, settings) for batch in batches)
         with closing(parallel(jobs)) as results:  # closing it early stops the workers
-            return Measurements.collect(map(counted, results))
+            return Measurements.collect(map(counted, results)).take(np.argsort(order))
 
 
-def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+def _by_recording(tasks: Iterable[Task], order: list[int]) -> Iterator[list[Task]]:
+    """A file's spans together, from first to last. `order` gets each task's number in turn."""
+    waiting: dict[str, list[tuple[Span, int, Mapping[str, Any]]]] = {}
+    for number, (audio, known) in enumerate(tasks):
+        if isinstance(audio, Span) and isinstance(audio.audio, str):
+            waiting.setdefault(audio.audio, []).append((audio, number, known))
+        else:
+            order.append(number)
+            yield [(audio, known)]
+    for spans in waiting.values():
+        spans.sort(key=lambda task: (task[0].channels, task[0].start))
+        order += [number for _, number, _ in spans]
+        yield [(span, known) for span, _, known in spans]
+
+
+def _batches(recordings: Iterable[list[Task]]) -> Iterator[list[Task]]:
     """Many short clips or one long recording: like amounts of work, and bounded memory."""
     batch, size = [], 0
-    for task in tasks:
-        batch.append(task)
-        size += stored_size(task[0])
-        if len(batch) == BATCH_ROWS or size >= BATCH_BYTES:
+    for tasks in recordings:
+        batch += tasks
+        audio = tasks[0][0]
+        size += stored_size(audio.audio if isinstance(audio, Span) else audio)
+        if len(batch) >= BATCH_ROWS or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
@@ -66,7 +86,11 @@ def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
 
 
 def _measure_batch(tasks: list[Task], settings: DetectorSettings) -> list[MeasuredRow]:
-    return [measure_row(audio, settings, Detection.from_columns(known)) for audio, known in tasks]
+    with closing(Cutter()) as cutter:
+        return [
+            measure_row(audio, settings, Detection.from_columns(known), cutter)
+            for audio, known in tasks
+        ]
 
 
 def _follow_parent(parent: int) -> None:
