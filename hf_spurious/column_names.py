@@ -42,8 +42,13 @@ SPEAKER_NAMES = _keys("speaker_label spk_label") + _with_ids(
 SESSION_NAMES = _with_ids("session recording video chapter")
 NEVER_LABEL_NAMES = _keys(
     "id index unnamed0 split duration length start end offset sampling_rate sample_rate text "
-    "transcript transcription sentence notes comment"
+    "transcript transcription sentence notes comment audio_channel"
 )
+KNOWN_NAMES = frozenset(
+    (*AUDIO_NAMES, *LABEL_NAMES, *OTHER_LABEL_NAMES, *SPEAKER_NAMES, *SESSION_NAMES)
+).union(NEVER_LABEL_NAMES, _keys("name age sex gender score utt utt_id utterance utterance_id"))
+# What a table with no header calls its columns.
+NUMBERED_NAME = re.compile(r"column\d+")
 # Row numbers that pandas leaves behind, and a recording's extent in any unit.
 BOOKKEEPING_NAME = re.compile(
     r"unnamed\d*|(index)?level\d+|(n|num)(samples|frames)"
@@ -51,5 +56,15 @@ BOOKKEEPING_NAME = re.compile(
     r"(in)?(s|secs?|seconds|ms|samples|frames|bytes)?"
 )
 
+
+def is_id_name(name: str) -> bool:
+    """Whether numbers under this name say who or what, rather than how many or which row."""
+    key, words = name_key(name), name_words(name)
+    names = (*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "pid", "uid", "utt", "name")
+    return key in names or "id" in words or (len(words) > 1 and words[-1] in ("code", "uuid"))
+
+
 # What `SpeechSegments` adds.
 DETECTION_COLUMNS = ("speech_segments", "non_speech_segments", "speech_detection")
+# What we call a manifest's recording, and the channels of its file that a row takes.
+RECORDING, CHANNEL = "recording_id", "audio_channel"

@@ -10,7 +10,7 @@ from .measure.workers import measure
 from .probes import choose_probes, run_probes
 from .report.build import build_report
 from .report.model import Report
-from .request import LabelKind, LabelMap, Request, Where
+from .request import LabelKind, LabelMap, Location, Request, Where
 from .rows.corpus import choose_rows
 from .rows.model_scores import ModelScores
 from .runtime import Runtime
@@ -38,6 +38,10 @@ def check(
     label_map: LabelMap | None = None,
     threshold: float | None = None,
     max_rows: int | None = None,
+    metadata: Location | Iterable[Location] | None = None,
+    metadata_key: str | None = None,
+    audio_root: Location | None = None,
+    spans: str | None = None,
     predictions: str | os.PathLike[str] | None = None,
     listen: bool = False,
     settings: Settings | str | os.PathLike[str] | None = None,
@@ -63,6 +67,12 @@ def check(
         label_map: New names for values of the label, which may merge them. None drops the rows.
         threshold: Cuts a numeric label in two: under it, and from it up.
         max_rows: Check a seeded sample of at most this many rows, and download only what it needs.
+        metadata: One side table or several, whose columns are joined to the recordings.
+        metadata_key: Their column that names the recordings, or a template such as
+            `"{Participant_ID}_AUDIO"`. By default it is inferred.
+        audio_root: The folder where the paths in a table start.
+        spans: `"START,END,UNIT"` if the rows are parts of recordings, or `"none"`. By default it
+            is inferred.
         predictions: A table of your own model's scores, to see how much of its AUC remains among
             recordings of like non-speech.
         listen: Whether the page gets excerpts of each class's non-speech.
@@ -92,6 +102,10 @@ def check(
         label_map=label_map,
         threshold=threshold,
         max_rows=max_rows,
+        metadata=metadata,
+        metadata_key=metadata_key,
+        audio_root=audio_root,
+        spans=spans,
         seed=settings.seed,
     )
 

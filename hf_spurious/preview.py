@@ -7,7 +7,7 @@ from .phrasing import count, quote
 from .reasons import in_words
 from .report.wording import how_chosen
 from .request import Request
-from .results import Filter, Grouping, HubOrigin, Record, Sampling
+from .results import Filter, Grouping, HubOrigin, Record, Sampling, SideTable
 from .rows.corpus import Corpus, choose_rows
 from .runtime import Runtime
 from .sources import open_source
@@ -34,6 +34,8 @@ class Preview(Record):
     unlisted_files: int
     hub: HubOrigin | None
     configs: list[str]
+    metadata: list[SideTable]
+    unmatched: int
     where: list[Filter]
     filtered: dict[str, int]
     sample: Sampling | None
@@ -98,6 +100,8 @@ def _preview(corpus: Corpus) -> Preview:
         unlisted_files=len(corpus.unlisted),
         hub=source.hub,
         configs=source.configs,
+        metadata=corpus.side_tables,
+        unmatched=corpus.unmatched,
         where=corpus.where,
         filtered=corpus.filtered,
         sample=corpus.sample,

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from .results import Filter
 
 LabelKind = Literal["classes", "continuous"]
 Where = str | Iterable[str] | Mapping[str, Any]
+Location = str | os.PathLike[str]
 LabelMap = str | Iterable[str] | Mapping[Any, Any]
 
 
@@ -33,6 +35,10 @@ class Request:
     label_map: Mapping[str, str | None] = field(default_factory=dict)
     threshold: float | None = None
     max_rows: int | None = None
+    metadata: tuple[str, ...] = ()
+    metadata_key: str | None = None
+    audio_root: str | None = None
+    spans: str | None = None
     seed: int = 0
     is_dry_run: bool = False
 
@@ -42,6 +48,8 @@ class Request:
         config: str | Iterable[str] | None = None,
         where: Where | None = None,
         label_map: LabelMap | None = None,
+        metadata: Location | Iterable[Location] | None = None,
+        audio_root: Location | None = None,
         **plain: Any,
     ) -> Self:
         """From the loose forms that flags and arguments take."""
@@ -49,6 +57,8 @@ class Request:
             configs=tuple(dict.fromkeys(_each(config))),
             where=_filters(where),
             label_map=_label_map(label_map),
+            metadata=tuple(map(os.fspath, _each(metadata))),
+            audio_root=None if audio_root is None else os.fspath(audio_root),
             **plain,
         )
 

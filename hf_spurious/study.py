@@ -14,7 +14,7 @@ from .reasons import REPEATED, UNLABELLED, UNREADABLE
 from .rows.corpus import Corpus
 from .rows.labelling import Labelling
 from .stats.clusters import infer_clusters
-from .stats.design import Design, joined
+from .stats.design import Design, joined, numbered
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,18 @@ class Selection:
         digests: np.ndarray,
         profiles: np.ndarray,
         seed: int,
+        recordings: np.ndarray | None = None,
     ) -> Self:
-        """Each array has an entry for every row."""
+        """Each array has an entry for every row. `recordings` are those that rows are spans of."""
         labels, reasons = labelling.labels, reasons.copy()
         rows = np.array(
             sorted(np.flatnonzero(reasons == ""), key=lambda r: (digests[r], labels[r])), int
         )
+        whole = np.arange(len(rows)) if recordings is None else numbered(recordings[rows])
         named = labelling.groups
-        groups = [named[row] for row in rows] if named else infer_clusters(profiles[rows], seed)
+        groups = [named[row] for row in rows] if named else _clusters(profiles[rows], whole, seed)
         # Speakers who share a recording share a fold, and a second copy adds nothing.
-        groups = joined(groups, digests[rows])
+        groups = joined(groups if recordings is None else joined(groups, whole), digests[rows])
         keys = [(digests[row], labels[row]) for row in rows]
         is_new = np.array([at == 0 or keys[at] != keys[at - 1] for at in range(len(rows))], bool)
         reasons[rows[~is_new]] = REPEATED
@@ -53,6 +55,14 @@ class Selection:
             str(name) for name, counts in zip(labels, counted, strict=True) if counts
         )
         return cls(rows[is_new], design, reasons, class_rows)
+
+
+def _clusters(profiles: np.ndarray, recordings: np.ndarray, seed: int) -> np.ndarray:
+    """Of whole recordings: clusters of their spans would chain together into one."""
+    sums = np.zeros((len(set(recordings)), profiles.shape[1]), profiles.dtype)
+    np.add.at(sums, recordings, profiles)
+    means = sums / np.bincount(recordings).astype(profiles.dtype)[:, None]
+    return infer_clusters(means, seed)[recordings]
 
 
 @dataclass(frozen=True)
@@ -70,14 +80,16 @@ class Study:
             name, error = corpus.names[measured[0]], measurements["error"][0]
             raise InputError(
                 f"No row's audio can be read. The first is {quote(name)}: {error}. "
-                f"Check the files, and that --audio is right (it is {quote(corpus.audio)})."
+                f"Check the files, and that --audio is right (it is {quote(corpus.audio)}). "
+                "If they lie elsewhere, pass --audio-root."
             )
         reasons = corpus.skipped.copy()
         reasons[measured] = problems
         place = np.zeros(len(reasons), int)  # in `measurements`; a skipped row's is never read
         place[measured] = np.arange(len(measured))
         digests, profiles = measurements["digest"][place], measurements.profiles[place]
-        chosen = Selection.of(corpus.labelling, reasons, digests, profiles, seed)
+        recordings = measurements["recording"][place] if corpus.spans else None
+        chosen = Selection.of(corpus.labelling, reasons, digests, profiles, seed, recordings)
         sample = Sample(chosen.design, measurements.take(place[chosen.rows]), chosen.class_rows)
         return cls(corpus, measurements, chosen.reasons, chosen.rows, sample)
 

@@ -97,15 +97,18 @@ def test_a_truncated_recording_keeps_its_early_spans(format):
         decode_row(span(stored, 70, 72))
 
 
-def test_shuffled_spans_open_each_recording_once_and_keep_their_order(tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_shuffled_spans_open_each_recording_once(is_embedded, tmp_path, monkeypatch):
     paths = [str(tmp_path / f"{name}.mp3") for name in "ab"]
     for name in "ab":
         (tmp_path / f"{name}.mp3").write_bytes(encode(np.tile(speech(), 14), "mp3", "libmp3lame"))
+    if is_embedded:
+        paths = [(tmp_path / "a.mp3").read_bytes()] * 2
     opened, open_file = [], cutting.open_file
     monkeypatch.setattr(cutting, "open_file", lambda path: opened.append(path) or open_file(path))
     starts = np.random.default_rng(0).permutation(80) / 2
     lengths = 0.25 + np.arange(80) / 400
     tasks = [(span(paths[at % 2], starts[at], starts[at] + lengths[at]), {}) for at in range(80)]
     measured = measure(tasks, 80, DetectorSettings(), Runtime(jobs=1, progress=False))
-    assert opened == paths
+    assert opened == paths[is_embedded:]
     assert measured["seconds"] == pytest.approx(lengths)

@@ -27,7 +27,7 @@ from .decode import (
 )
 from .header import Header, read_header
 from .signal import BLOCK, IN_MEMORY_BYTES, SAMPLE_BYTES, Signal
-from .stored import RowAudio, Span, StoredAudio, Waveform
+from .stored import RowAudio, Span, StoredAudio, Time, Waveform
 
 OVERSHOOT_SECONDS = 0.5  # times are rounded; Kaldi allows as much
 MOST_LOST_SECONDS = 0.1  # lost packets shift every span after them
@@ -62,6 +62,8 @@ class Cutter:
             return decode(audio)
         if audio.fault:
             raise UnreadableAudioError(audio.fault)
+        if (audio.start, audio.end, audio.channels) == (Time(), None, ()):
+            return decode(audio.audio)
         with failures_explained():
             if not (self._recording and self._recording.reaches(audio)):
                 self.close()

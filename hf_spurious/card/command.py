@@ -50,6 +50,7 @@ def _reading(data: Data) -> Iterator[tuple[str, Any]]:
     yield from (("metadata", table.name) for table in data.metadata)
     yield "metadata-key", data.metadata_key
     yield "audio-root", data.audio_root
+    yield "spans", data.spans
     for each in data.where:
         yield "where", f"{each.column}{'=' if each.keeps else '!='}{_csv_line(each.values)}"
     pairs = [f"{old}={new or ''}" for old, new in data.label_map.items()]

@@ -16,13 +16,13 @@ from .placeholders import classes_are_speakers, may_have_dropped_ids, public_opt
 PUBLIC_NOTES = {
     *("label_is_speaker", "median_split", "inferred_clusters", "uneven_detection", "untested"),
     *("may_be_the_talker", "trace", "columns", "conflicting_labels"),
-    *("shared_speakers", "shared_audio"),
+    *("shared_speakers", "shared_audio", "shared_recordings", "shared_rows", "spans", "no_spans"),
     *("timing", "dynamics", "reverberation", "leading_silence", "trailing_silence"),
 }
 # A field of `Data` that is named neither here nor in `_data` stays out of the public view.
 PUBLIC_DATA = (
     "revision label_kind rows audio label group grouping groups unlabelled unreadable "
-    "chunk_seconds hub unmatched threshold"
+    "chunk_seconds hub unmatched spans threshold"
 )
 UNCHECKED = "others"
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")

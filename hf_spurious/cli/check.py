@@ -54,6 +54,16 @@ def check(
     ] = None,
     threshold: Annotated[float | None, _data("X", "Cut a numeric label: < X and >= X.")] = None,
     max_rows: Annotated[int | None, _data("N", "Check a seeded sample of this size.")] = None,
+    metadata: Annotated[
+        list[str] | None, _data("FILE", "A side table of labels or speakers. May be repeated.")
+    ] = None,
+    metadata_key: Annotated[
+        str | None, _data("KEY", "Its column that names the audio, or a template: {id}_AUDIO.")
+    ] = None,
+    audio_root: Annotated[str | None, _data("DIR", "Where the paths in a table start.")] = None,
+    spans: Annotated[
+        str | None, _data("START,END,UNIT", "The columns of each row's span, or 'none'.")
+    ] = None,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Only show how it would be read.", rich_help_panel=READING),

@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ BATCH_ROWS, BATCH_BYTES = 32, 4 * 2**20
 
 # A row's audio, and any detection columns that it already has.
 Task = tuple[RowAudio, Mapping[str, Any]]
+NumberedSpan = tuple[Span, int, Mapping[str, Any]]
 
 
 def measure(
@@ -58,17 +60,26 @@ def measure(
 
 def _by_recording(tasks: Iterable[Task], order: list[int]) -> Iterator[list[Task]]:
     """A file's spans together, from first to last. `order` gets each task's number in turn."""
-    waiting: dict[str, list[tuple[Span, int, Mapping[str, Any]]]] = {}
+
+    def in_order(spans: list[NumberedSpan]) -> list[Task]:
+        spans.sort(key=lambda task: (task[0].channels, task[0].start))
+        order.extend(number for _, number, _ in spans)
+        return [(span, known) for span, _, known in spans]
+
+    in_files: dict[str, list[NumberedSpan]] = {}
+    embedded: list[NumberedSpan] = []  # too large to wait: only neighbours go together
     for number, (audio, known) in enumerate(tasks):
-        if isinstance(audio, Span) and isinstance(audio.audio, str):
-            waiting.setdefault(audio.audio, []).append((audio, number, known))
-        else:
+        if not isinstance(audio, Span):
             order.append(number)
             yield [(audio, known)]
-    for spans in waiting.values():
-        spans.sort(key=lambda task: (task[0].channels, task[0].start))
-        order += [number for _, number, _ in spans]
-        yield [(span, known) for span, _, known in spans]
+        elif isinstance(audio.audio, str):
+            in_files.setdefault(audio.audio, []).append((audio, number, known))
+        elif embedded and embedded[0][0].recording == audio.recording:
+            embedded.append((replace(audio, audio=embedded[0][0].audio), number, known))
+        else:
+            yield from [in_order(embedded)] if embedded else []
+            embedded = [(audio, number, known)]
+    yield from map(in_order, filter(None, [embedded, *in_files.values()]))
 
 
 def _batches(recordings: Iterable[list[Task]]) -> Iterator[list[Task]]:

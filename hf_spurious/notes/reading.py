@@ -35,6 +35,19 @@ def inferred_clusters(study: Study) -> list[Note]:
     return [Note(kind="inferred_clusters", text=text)]
 
 
+def shared_recordings(study: Study) -> list[Note]:
+    """An interviewer who is in every recording would make one group of everyone."""
+    labelling, groups = study.corpus.labelling, study.sample.design.group_count
+    if not (study.corpus.spans and labelling.groups and labelling.grouping == "speaker"):
+        return []
+    speakers = len({labelling.groups[row] for row in study.rows})
+    text = (
+        f"Speakers who share a recording share a fold, so {count(speakers, 'speaker')} make "
+        f"{count(groups, 'group')}. Leave out any who are in many recordings with --where."
+    )
+    return [Note(kind="shared_recordings", text=text)] if groups < speakers else []
+
+
 def repeated_audio(study: Study) -> list[Note]:
     design = study.sample.design
     digests = study.sample.measurements["digest"]

@@ -19,17 +19,18 @@ def notes(study: Study) -> list[Note]:
             f"Split by {unit}."
         )
         found.append(Note(kind="shared_speakers", text=text))
-    if shared := _in_two_splits(_digests(study), splits):
+    if shared := max(_in_two_splits(_of_rows(study, c), splits) for c in ("digest", "recording")):
         text = f"The splits share the audio of {count(shared, 'recording')}. Keep each in one."
         found.append(Note(kind="shared_audio", text=text))
     return found
 
 
-def _digests(study: Study) -> Column:
-    """Of each row's audio. A file that is listed again was measured only the first time."""
+def _of_rows(study: Study, measurement: str) -> Column:
+    """A file that is listed again was measured only the first time."""
     corpus = study.corpus
-    paths = corpus.paths
-    of_row = dict(zip(corpus.measured, study.measurements["digest"], strict=True))
+    is_of_file = corpus.spans is None or measurement == "recording"
+    paths = corpus.paths if is_of_file else [None] * len(corpus.paths)
+    of_row = dict(zip(corpus.measured, study.measurements[measurement], strict=True))
     of_path = {paths[row]: digest for row, digest in of_row.items() if paths[row]}
     return [of_row.get(row) or of_path.get(path) for row, path in enumerate(paths)]
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..measure.table import Measurements
-from ..stats.design import Design
+from ..stats.design import Design, numbered
 
 LEAST_GROUPS = 3  # of a class: one each to train, to validate and to test
 ENOUGH_GROUPS = 8  # of a class, for a negative result to mean anything
@@ -33,8 +33,9 @@ class Sample:
         return replace(self, measurements=self.measurements.far_from_voice())
 
     def by_row(self) -> Self:
-        """As if no two rows shared a speaker."""
-        return replace(self, design=replace(self.design, groups=np.arange(len(self.design))))
+        """As if no two recordings shared a speaker."""
+        groups = numbered(self.measurements["recording"])
+        return replace(self, design=replace(self.design, groups=groups))
 
 
 def testable_rows(design: Design, usable: np.ndarray, class_rows: Mapping[str, int]) -> np.ndarray:

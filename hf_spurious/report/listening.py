@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..audio.decode import decode
+from ..audio.cutting import decode_row
 from ..audio.segments import lengths
 from ..audio.signal import amplitude, to_samples
 from ..audio.wav import wav_bytes
@@ -25,7 +25,7 @@ def excerpts(
     }
     sounds, rows = [], np.array(sorted(chosen), int)
     for row, (audio, known) in zip(rows, study.corpus.read(rows), strict=True):
-        with decode(audio)[1] as signal:
+        with decode_row(audio)[1] as signal:
             gaps = Detection.of(signal, settings, Detection.from_columns(known)).non_speech
             wanted, parts = to_samples(EXCERPT_SECONDS), []
             for start, end in gaps[np.argsort(-lengths(gaps), kind="stable")]:

@@ -62,6 +62,7 @@ class Data(Record):
     metadata_key: str | None = None
     unmatched: int = 0
     audio_root: str | None = None
+    spans: str | None = None
     where: list[Filter] = Field(default=[])
     label_map: dict[str, str | None] = Field(default={})
     threshold: float | None = None

@@ -1,5 +1,6 @@
 """Sentences that the terminal and the page share."""
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from ..phrasing import count, listing, quote, quote_all
@@ -50,6 +51,7 @@ def how_chosen(data: "Data | Preview") -> list[str]:
         )
     elif data.configs:
         sentences.append(f"From the {configs}.")
+    sentences += _how_joined(data)
     if data.filtered:
         largest = sorted(data.filtered.items(), key=lambda each: -each[1])
         classes = [f"{quote(name) if name else 'no label'} {rows:,}" for name, rows in largest]
@@ -61,6 +63,21 @@ def how_chosen(data: "Data | Preview") -> list[str]:
         without = f", with none of {quote_all(missed)}" * bool(missed)
         sentences.append(f"This is a sample of {whole}{without}; a larger --max-rows checks more.")
     return sentences
+
+
+def _how_joined(data: "Data | Preview") -> list[str]:
+    sentences = []
+    for key in dict.fromkeys(table.key for table in data.metadata if table.key):
+        tables = [table for table in data.metadata if table.key == key]
+        names = quote_all(PurePath(table.name).name for table in tables)
+        rows, unmatched = sum(t.rows for t in tables), sum(t.unmatched_rows for t in tables)
+        sentences.append(
+            f"Joined {names if len(tables) == 1 else count(len(tables), 'side table')} by {key}; "
+            f"{unmatched:,} of {'its' if len(tables) == 1 else 'their'} {count(rows, 'row')} "
+            "matched no recording."
+        )
+    unmatched_recordings = f"No side table names {count(data.unmatched, 'recording')}."
+    return sentences + [unmatched_recordings] * bool(data.unmatched)
 
 
 def what_was_read(data: "Data") -> str:

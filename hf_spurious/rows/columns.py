@@ -1,6 +1,6 @@
 """Which column is the audio, the speaker and the session. Where that is a guess, we ask."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 from ..column_names import AUDIO_NAMES, SESSION_NAMES, SPEAKER_NAMES, name_key
@@ -36,7 +36,8 @@ def choose_audio(source: Source, asked: str | None) -> str:
     if not candidates:
         raise InputError(
             f"No column holds audio or paths to it: there are {quote_all(source, COLUMNS_SHOWN)}. "
-            "Name the right one with --audio."
+            "Name the right one with --audio. Or pass the folder of the audio as the source, and "
+            "this table with --metadata."
         )
     for preferred in AUDIO_NAMES:
         if matches := named(candidates, [preferred]):
@@ -44,18 +45,32 @@ def choose_audio(source: Source, asked: str | None) -> str:
     return only(candidates, "the audio", "--audio")
 
 
-def choose_speaker(columns: Columns, source: Source, asked: str | None) -> str | None:
-    """None if the data names no speakers. A bare `id` is a row's, so it is never taken."""
+def choose_speaker(
+    columns: Columns, source: Source, asked: str | None, stand_ins: Sequence[str] = ()
+) -> str | None:
+    """None if the data names no speakers. A bare `id` is a row's, unless it is a stand-in."""
     if asked is not None:
         is_declined = asked.lower() == "none" and asked not in columns
         return None if is_declined else find_column(columns, asked, "--group")
     candidates = [name for name in named(columns, SPEAKER_NAMES) if any(columns[name])]
     if not candidates:
         refuse_if_nested(named(source.nested, SPEAKER_NAMES), "speaker", "--group")
-        candidates = speaker_folders(columns)
+        candidates = speaker_folders(columns) or list(stand_ins)
+    candidates = [name for name in candidates if not _is_part_of_another(name, candidates, columns)]
     varied = [name for name in candidates if len(distinct(columns[name])) > 1]
     candidates = different(columns, varied or candidates)
     return only(candidates, "the speaker", "--group") if candidates else None
+
+
+def _is_part_of_another(name: str, names: list[str], columns: Columns) -> bool:
+    """A side table may name the same speakers as a column does, but only some of them."""
+    own = columns[name]
+    for other in (columns[each] for each in names if columns[each].count(None) < own.count(None)):
+        if is_same_partition(
+            own, [mine and theirs for mine, theirs in zip(own, other, strict=True)]
+        ):
+            return True
+    return False
 
 
 def choose_session(columns: Columns, audio: str | None) -> str | None:

@@ -1,6 +1,8 @@
 """Which column is the label. Where that is a guess, we ask."""
 
 import re
+import shlex
+from collections.abc import Sequence
 
 from ..column_names import (
     AUDIO_NAMES,
@@ -17,38 +19,45 @@ from ..column_names import (
 )
 from ..errors import InputError
 from ..phrasing import quote, quote_all
+from ..sources.sniffing import UnreadTables
 from ..sources.source import Column, Source
 from .columns import Columns, different, find_column, named, only, refuse_if_nested
 from .labels import as_number
 from .partitions import distinct, is_same_partition, is_within
 from .paths import EXAMPLE_PATTERN, FOLDER_COLUMNS, SPLIT_AND_LABEL_PATTERN, speaker_folders
+from .times import TimeColumn
 
 STRONG_NAMES = set(OTHER_LABEL_NAMES) - set(WEAK_LABEL_NAMES)
 OTHER_ROLES = {*NEVER_LABEL_NAMES, *SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES}
 
 
 def choose_label(
-    columns: Columns, source: Source, asked: str | None, speaker: str | None, audio: str | None
+    columns: Columns,
+    source: Source,
+    asked: str | None,
+    speaker: str | None,
+    audio: str | None,
+    keys: Sequence[str] = (),
 ) -> str:
+    """`keys` are the columns that side tables were joined by."""
     if asked is not None:
         return find_column(columns, asked, "--label")
     taken = (audio, speaker, *speaker_folders(columns))
     others = [name for name in columns if name not in taken and not _has_other_role(name)]
-    for keys in (LABEL_NAMES, STRONG_NAMES):
-        if candidates := named(others, keys):
+    for names in (LABEL_NAMES, STRONG_NAMES):
+        if candidates := named(others, names):
             return _best(columns, candidates)
-        refuse_if_nested(named(source.nested, keys), "label", "--label")
+        refuse_if_nested(named(source.nested, names), "label", "--label")
 
+    if keys:
+        others = [name for name in others if name not in keys and not _names_splits(name, columns)]
     usable = _usable(columns, others, speaker)
     declared = [name for name in others if name in source.categorical and not _is_weak(name)]
     if declared and not any(map(_is_weak, usable)):
         return _best(columns, declared)
-    if source.unread_table and set(usable) <= set(FOLDER_COLUMNS):
-        cure = f" If the folders are the classes, pass --label {usable[0]}." if usable else ""
-        raise InputError(
-            f"The labels may be in {quote(source.unread_table.as_posix())}, which was not read. "
-            "Make it a metadata.csv with a file_name column, at the top of the folder." + cure
-        )
+    unread = source.unread
+    if unread and not keys and set(usable) <= set(FOLDER_COLUMNS if unread.are_likely else ()):
+        raise InputError(_unread_labels(source, unread, usable))
     if not usable:
         raise InputError(f"Found no label. {_why_none(columns)}")
     if len(usable) > 1:
@@ -86,7 +95,27 @@ def _are_ids(column: Column) -> bool:
 
 
 def _has_other_role(name: str) -> bool:
-    return name_key(name) in OTHER_ROLES or bool(BOOKKEEPING_NAME.fullmatch(name_key(name)))
+    is_bookkeeping = BOOKKEEPING_NAME.fullmatch(name_key(name)) or TimeColumn.named(name).role
+    return name_key(name) in OTHER_ROLES or bool(is_bookkeeping)
+
+
+def _names_splits(name: str, columns: Columns) -> bool:
+    """Such as the folders `ASVspoof2019_LA_train` and `ASVspoof2019_LA_dev`."""
+    is_folder = name in FOLDER_COLUMNS and "split" in columns
+    return is_folder and is_same_partition(columns[name], columns["split"])
+
+
+def _unread_labels(source: Source, unread: UnreadTables, folders: list[str]) -> str:
+    names = [path.relative_to(source.root or "").as_posix() for path in unread.paths]
+    # The Hub's copy of a table is found by its name there.
+    words = (
+        [source.hub.repo, *names] if source.hub else list(map(str, (unread.source, *unread.paths)))
+    )
+    cure = f" If the folders are the classes, pass --label {folders[0]}." if folders else ""
+    return (
+        f"The labels may be in {quote(names[0])}, which was not read.{cure} To read it, run: "
+        f"hf-spurious check {' --metadata '.join(map(shlex.quote, words))}"
+    )
 
 
 def _is_weak(name: str) -> bool:
@@ -118,6 +147,6 @@ def _why_none(columns: Columns) -> str:
     if splits and all("_" in split or "-" in split for split in splits):
         return f"{cause} If they end in the class, use --path-pattern {SPLIT_AND_LABEL_PATTERN}."
     return (
-        f"{cause} Put each class in its own folder, add a metadata.csv with file_name and label, "
+        f"{cause} Put each class in its own folder, pass a table of labels with --metadata, "
         f"name a column with --label, or use --path-pattern {EXAMPLE_PATTERN}."
     )

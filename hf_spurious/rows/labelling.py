@@ -1,7 +1,7 @@
 """Each row's class and group."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +17,7 @@ from .columns import Columns, choose_session, choose_speaker, named
 from .label_column import choose_label
 from .labels import Cut, as_number, spelling_key, to_classes, to_speakers, unify_spelling
 from .partitions import distinct, is_same_partition, look_like_names, picked
+from .unnamed import asvspoof_roles, is_unnamed, refuse_if_speaker_is_among
 
 MAX_CLASSES = 2000
 # With fewer, one speaker a class is more likely a tiny study than speaker identification.
@@ -67,9 +68,23 @@ class Labelling:
         return replace(self, labels=picked(self.labels, rows), groups=groups)
 
 
-def label_rows(columns: Columns, source: Source, request: Request, audio: str | None) -> Labelling:
-    speaker = choose_speaker(columns, source, request.group)
-    label = choose_label(columns, source, request.label, speaker, audio)
+def label_rows(
+    columns: Columns,
+    source: Source,
+    request: Request,
+    audio: str | None,
+    keys: Sequence[str] = (),
+    shared_keys: Sequence[str] = (),
+) -> Labelling:
+    """`keys` are the columns that side tables were joined by. A shared one may be the speaker."""
+    unnamed = {name: columns[name] for name in columns if keys and is_unnamed(name)}
+    known_label, known_speaker = asvspoof_roles(unnamed)
+    speaker = choose_speaker(
+        columns, source, request.group, [known_speaker] if known_speaker else shared_keys
+    )
+    label = choose_label(columns, source, request.label or known_label, speaker, audio, keys)
+    if speaker is None and request.group is None:
+        refuse_if_speaker_is_among(unnamed, columns[label])
     rule = _rule(request.label_map, columns[label], label)
     is_renamed = any(new and as_number(new) is None for new in request.label_map.values())
     is_declared = (

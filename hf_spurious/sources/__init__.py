@@ -12,12 +12,24 @@ from ..request import Request
 from ..runtime import Runtime
 from .files import AUDIO_SUFFIXES
 from .folders import DATA_SUFFIXES, is_saved, read_file, read_folder
+from .side_tables import side_table_paths
+from .sniffing import UnreadTables
 from .source import Source
 
 HUB_NAME = re.compile(r"(hf|https?)://.*|\w[\w.-]*/\w[\w.-]*(@.+)?", re.ASCII)
 
 
 def open_source(source: Any, request: Request, runtime: Runtime) -> Source:
+    opened = _open(source, request, runtime)
+    opened.side_tables |= side_table_paths(request.metadata, opened.root)
+    if request.audio_root is None:
+        return opened
+    if not (folder := _absolute(request.audio_root)).is_dir():
+        raise InputError(f"There is no folder {quote(request.audio_root)}. Check --audio-root.")
+    return opened.with_audio_root(folder)
+
+
+def _open(source: Any, request: Request, runtime: Runtime) -> Source:
     if _is_on_hub(source):
         from ..hub.repo import parse_name
         from .hub import read_hub
@@ -32,7 +44,7 @@ def open_source(source: Any, request: Request, runtime: Runtime) -> Source:
         _refuse_configs(request)
         return Source(read_object(source, runtime))
 
-    path = Path(os.path.normpath(Path(source).expanduser().absolute()))
+    path = _absolute(source)
     if not path.exists():
         raise InputError(
             f"There is no file or folder {quote(source)}. Check the path. "
@@ -47,9 +59,18 @@ def open_source(source: Any, request: Request, runtime: Runtime) -> Source:
         if path.is_dir():
             return read_folder(path, request, runtime)
         _refuse_configs(request)
-        return Source([read_file(path)], path.parent)
+        return Source([read_file(path)], path.parent, unread=_table_beside(path))
     except PermissionError as error:
         raise InputError(f"Cannot read {quote(error.filename)}. Make it readable.") from error
+
+
+def _absolute(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))
+
+
+def _table_beside(path: Path) -> UnreadTables | None:
+    tables = [table for table in sorted(path.parent.glob("metadata.*")) if table != path]
+    return UnreadTables(path, tables[:1], are_likely=False) if tables else None
 
 
 def _is_on_hub(source: Any) -> bool:

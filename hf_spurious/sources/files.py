@@ -3,7 +3,7 @@
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import xxhash
@@ -25,6 +25,10 @@ AUDIO_SIGNATURES = (b"fLaC", b"OggS", b"ID3", b"NIST_1A")
 
 def has_audio_suffix(name: str) -> bool:
     return name.strip().lower().endswith(AUDIO_SUFFIXES)
+
+
+def without_extension(name: str) -> str:
+    return name.rpartition(".")[0] if has_audio_suffix(name) else name
 
 
 def is_audio(path: Path) -> bool:
@@ -71,28 +75,29 @@ class Locator:
     """Finds the file that a table names. Tables from Windows or macOS may differ in case."""
 
     def __init__(self) -> None:
-        self._listings: dict[str, dict[str, str]] = {}
+        self._listings: dict[str, tuple[str, dict[str, str]]] = {}
 
     def __call__(self, folder: Path, name: str) -> str:
         if "://" in name:
             return name
-        exact = os.path.normpath(folder / name)
-        if os.path.lexists(exact):
-            return exact
-        path = Path(Path(exact).anchor)
-        for part in Path(exact).parts[len(path.parts) :]:
-            path /= part if os.path.lexists(path / part) else self._spelling(path, part)
-        return str(path)
+        return self._respelled(os.path.normpath(folder / name))
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
 
-    def _spelling(self, folder: Path, name: str) -> str:
-        if str(folder) not in self._listings:
+    def _respelled(self, path: str) -> str:
+        above, name = os.path.split(path)
+        if not name or os.path.lexists(path):
+            return path
+        if above not in self._listings:
+            folder = self._respelled(above)
             is_listable = os.path.isdir(folder) and os.access(folder, os.R_OK)  # noqa: PTH112
-            names = sorted(entry.name for entry in folder.iterdir()) if is_listable else []
-            self._listings[str(folder)] = {_folded(found): found for found in names}
-        return self._listings[str(folder)].get(_folded(name), name)
+            names = sorted(os.listdir(folder)) if is_listable else []  # noqa: PTH208
+            self._listings[above] = folder, {_folded(found): found for found in names}
+        folder, spellings = self._listings[above]
+        exact = os.path.join(folder, name)  # noqa: PTH118
+        found = None if folder != above and os.path.lexists(exact) else spellings.get(_folded(name))
+        return exact.removesuffix(name) + found if found else exact
 
 
 class RepositoryLocator(Locator):
@@ -113,28 +118,35 @@ class RepositoryLocator(Locator):
         return path in self._paths
 
 
-def find_moved(names: Iterable[str], folder: Path, files: Iterable[Path]) -> dict[str, str]:
+def find_moved(names: Collection[str], folder: Path, files: Iterable[Path]) -> dict[str, str]:
     """Where the files below `folder` are, for a table with bare names or another disk's paths.
 
-    A name fits a file if one path is the end of the other.
+    A name fits a file if one path is the end of the other. It may lack the extension.
     """
-    paths = [file.relative_to(folder).as_posix() for file in files if file.is_relative_to(folder)]
-    whole = {_folded(path): path for path in paths}
+    top = f"{folder.as_posix().rstrip('/')}/"
+    paths = [path.removeprefix(top) for file in files if (path := file.as_posix()).startswith(top)]
+    are_bare = not all(map(has_audio_suffix, names))
+    whole: dict[str, list[str]] = {}
     ending_in: dict[str, list[str]] = {}
     for path in paths:
-        for ending in _endings(path):
-            ending_in.setdefault(ending, []).append(path)
+        for spelling in {path, without_extension(path) if are_bare else path}:
+            endings = _endings(spelling)
+            whole.setdefault(endings[0], []).append(path)
+            for ending in endings[1:]:
+                ending_in.setdefault(ending, []).append(path)
 
     moved = {}
     for name in names:
         endings = _endings(name)
-        fitting = ending_in.get(endings[0]) or [whole[end] for end in endings if end in whole][:1]
+        shorter = (whole[end] for end in endings if end in whole)
+        fitting = whole.get(endings[0]) or ending_in.get(endings[0]) or next(shorter, [])
         if len(fitting) == 1:
             moved[name] = fitting[0]
         elif namesakes := fitting or ending_in.get(endings[-1]):
             raise InputError(
                 f"The table names {quote(name)}, which is not in {quote(folder)}. That folder "
-                f"has {quote_all(namesakes, 3)}. Give each path from that folder."
+                f"has {quote_all(namesakes, 3)}. Give each path from that folder, or pass the "
+                "folder where the paths start as --audio-root."
             )
     return moved
 

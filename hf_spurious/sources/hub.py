@@ -100,7 +100,7 @@ def _read(
     unread = {*parquet, *(p for p in chosen if p.lower().endswith(ARCHIVE_SUFFIXES))}
     unread -= {*shards, *stored}
     files = {name: {p: own[p] for p in own if p not in unread} for name, own in files.items()}
-    return read_configs(repo.folder, files, paths, runtime, read, remote)
+    return read_configs(repo.folder, files, paths, request, runtime, read, remote)
 
 
 def _read_archives(

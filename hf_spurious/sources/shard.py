@@ -36,6 +36,7 @@ class Shard:
     categorical: tuple[str, ...] = ()  # declared as classes, even if they look like numbers
     read: PayloadReader = field(default=lambda *_: iter(()))
     nested: tuple[str, ...] = ()  # columns left out of `text`, as they hold lists or the like
+    declares_spans: bool = False  # a manifest's `start`, `end` and channels need no inference
     # If its audio is yet to be downloaded: the rows and bytes of each part that comes whole.
     blocks: tuple[tuple[int, int], ...] = ()
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -11,6 +12,7 @@ import numpy as np
 from ..audio.stored import StoredAudio, stored_audio
 from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
+from ..phrasing import quote
 from .files import (
     Locator,
     RepositoryLocator,
@@ -22,6 +24,7 @@ from .files import (
 )
 from .remote import Remote
 from .shard import Shard, refuse_if_too_many
+from .sniffing import UnreadTables
 
 Column = list[str | None]
 
@@ -44,14 +47,17 @@ class Source(Mapping[str, Column]):
         shards: Sequence[Shard],
         root: Path | None = None,
         files: Sequence[Path] = (),
-        unread_table: Path | None = None,
+        unread: UnreadTables | None = None,
         configs: Sequence[str] = (),
         remote: Remote | None = None,
+        side_tables: Mapping[Path, str] | None = None,
     ) -> None:
         self.shards = [shard for shard in shards if len(shard.text)]
         self.root = root
         self.files = files  # the audio found on disk, whether or not a table lists it
-        self.unread_table = unread_table  # one in the folder that may hold the labels
+        self.unread = unread
+        self.side_tables = dict(side_tables or {})  # with their names as given
+        self._is_rooted = False
         self.configs, self.remote = list(configs), remote
         self.hub = remote.origin if remote else None
         self.row_count = sum(len(shard.text) for shard in self.shards)
@@ -68,6 +74,13 @@ class Source(Mapping[str, Column]):
         self._columns: dict[str, Column] = {}
         self._found: dict[tuple[int, str], Column] = {}
         self._locate = RepositoryLocator(remote.folder, remote.sizes) if remote else Locator()
+
+    def with_audio_root(self, folder: Path) -> Self:
+        """With paths that start at the folder, and never leave it."""
+        shards = [replace(shard, folder=folder) for shard in self.shards]
+        rooted = type(self)(shards, folder, (), None, self.configs, self.remote, self.side_tables)
+        rooted._is_rooted, rooted._locate = True, Locator()
+        return rooted
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -159,8 +172,10 @@ class Source(Mapping[str, Column]):
     def _stored(self, shard: Shard, cell: Any) -> StoredAudio:
         """An audio column may hold a path with no bytes."""
         audio = stored_audio(cell)
+        if self._is_rooted and audio is not None and not isinstance(audio, str):
+            raise InputError("The data set holds its own audio. Leave out --audio-root.")
         if isinstance(audio, str):
-            audio = self._locate(shard.folder, audio)
+            audio = self._locate(shard.folder, self._kept_inside(audio, shard.folder))
             if self.remote:
                 self.remote.download([audio])
         return audio
@@ -171,10 +186,11 @@ class Source(Mapping[str, Column]):
         key = id(shard), column
         if key not in self._found:
             names = self._names_in(shard, column)
-            self._found[key] = [name and self._locate(shard.folder, name) for name in names]
+            found = {name: self._locate(shard.folder, name) for name in set(names) if name}
+            self._found[key] = [name and found[name] for name in names]
         return self._found[key]
 
-    def _moved(self, names: list[str], folder: Path) -> dict[str, str]:
+    def _search(self, names: list[str], folder: Path) -> dict[str, str]:
         """Below the table's folder, or else anywhere in the source."""
         moved = find_moved(names, folder, self._audio_files(folder))
         root = self.root or folder
@@ -184,24 +200,44 @@ class Source(Mapping[str, Column]):
         return {name: posix_name(os.path.relpath(root / to, folder)) for name, to in moved.items()}
 
     def _audio_files(self, folder: Path) -> Iterable[Path]:
-        if self.remote:
+        if self.remote and not self._is_rooted:
             return map(Path, filter(has_audio_suffix, self.remote.sizes))
         return self.files or filter(is_audio, walk(folder))
 
     def _names_in(self, shard: Shard, column: str) -> Column:
-        """The shard's file names. If none of them exists, they are looked for in its folder."""
         key = id(shard), column
         if key not in self._file_names:
             cells = _cells(shard, _audio_column(shard, column))
             names = [posix_name(cell or "") or None for cell in cells]
-            local = [name for name in names if name and "://" not in name]
-            on_disk = self.root is not None and local and not _is_embedded(shard, column)
-            found = (self._locate.exists(self._locate(shard.folder, name)) for name in local)
-            if on_disk and not any(found):
-                moved = self._moved(local, shard.folder)
+            if self.root is not None and not _is_embedded(shard, column):
+                local = dict.fromkeys(name for name in names if name and "://" not in name)
+                moved = self._moved(list(local), shard.folder)
                 names = [name and moved.get(name, name) for name in names]
             self._file_names[key] = names
         return self._file_names[key]
+
+    def _moved(self, names: list[str], folder: Path) -> dict[str, str]:
+        """Names are looked for below the folder if none exists, or if they lack an extension."""
+        inside = {name: self._kept_inside(name, folder) for name in names}
+
+        def exists(name: str) -> bool:
+            return self._locate.exists(self._locate(folder, inside[name]))
+
+        is_any_there = any(map(exists, names))
+        lost = [n for n in names if not (is_any_there and (has_audio_suffix(n) or exists(n)))]
+        moved = self._search(lost, folder) if lost else {}
+        if self._is_rooted and names and not (is_any_there or moved):
+            raise InputError(
+                f"None of the files that the table names, such as {quote(names[0])}, is in "
+                f"{quote(folder)}. Check --audio-root."
+            )
+        return inside | moved
+
+    def _kept_inside(self, name: str, folder: Path) -> str:
+        if not self._is_rooted:
+            return name
+        path = os.path.normpath(name).removeprefix(f"{folder}{os.sep}")
+        return "/".join(part for part in posix_name(path).split("/") if part not in ("", ".."))
 
 
 def _own_name(shard: Shard, name: str) -> str | None:

@@ -1,11 +1,13 @@
-"""Tables of paths, as people and spreadsheets save them."""
+"""Tables of text, as people and spreadsheets save them."""
 
 import csv
+import gzip
 import io
 import json
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import mode
@@ -13,67 +15,106 @@ from typing import Any
 
 import charset_normalizer
 
-from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import quote
-from .files import has_audio_suffix
+from .headings import ROWS_INSPECTED, Line, find_header, heads_paths, names_audio, numbered_names
 from .shard import Shard, records_shard, refuse_if_repeated, refuse_if_too_many
 
+JSON_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl")
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and Notepad write
 SEPARATORS = ",;\t|"
-ROWS_INSPECTED = 50
+SPACES = " "  # any run of spaces and tabs
 QUOTED = re.compile(r'"([^"]|"")*"')
 
-Line = tuple[int, list[str]]  # its number, and its cells
+
+def read_table(path: Path, needs_header: bool = True) -> Shard:
+    """With no header, the columns are `column1`, `column2` and so on."""
+    if path.name.lower().endswith(JSON_SUFFIXES):
+        records = [_with_plain_names(record) for record in json_records(path)]
+    else:
+        records = list(_delimited_records(read_text(path), path, needs_header))
+    return table_shard(records, path)
 
 
-def read_table(path: Path) -> Shard:
-    match = charset_normalizer.from_path(path, threshold=1, cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise InputError(f"{quote(path)} is not text that we can read. Save it as CSV in UTF-8.")
-    parse = _json_records if path.suffix.lower() == ".jsonl" else _delimited_records
-    records = list(parse(str(match), path))
+def table_shard(records: Sequence[Mapping[str, Any]], path: Path) -> Shard:
     if not records:
         raise InputError(f"{quote(path)} has no rows. It needs a header, and a row a recording.")
     refuse_if_too_many(len(records))
     return records_shard(records, path.parent)
 
 
-def _json_records(text: str, path: Path) -> Iterator[dict[str, Any]]:
+def read_text(path: Path) -> str:
+    content = path.read_bytes()
+    try:
+        content = gzip.decompress(content) if path.suffix.lower() == ".gz" else content
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{quote(path)} is not a whole gzip file. Copy it again.") from error
+    match = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError(f"{quote(path)} is not text that we can read. Save it as CSV in UTF-8.")
+    return str(match)
+
+
+def json_records(path: Path) -> Iterator[dict[str, Any]]:
+    """One object on each line, or one list of them."""
+    text = read_text(path)
+    listed = _parsed(text) if re.match(r"\s*\[", text) else None
+    if isinstance(listed, list) and all(isinstance(record, dict) for record in listed):
+        yield from listed
+        return
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if not line.strip():
             continue
-        try:
-            record = json.loads(line)
-        except ValueError:
-            record = None
-        if not isinstance(record, dict):
+        if not isinstance(record := _parsed(line), dict):
             raise InputError(
                 f"Line {number} of {quote(path)} is not a JSON object. Put one object on each line."
             )
-        yield {
-            name.strip().lower(): value.get("path", value) if isinstance(value, dict) else value
-            for name, value in record.items()
-        }
+        yield record
 
 
-def _delimited_records(text: str, path: Path) -> Iterator[dict[str, str]]:
-    separator = max(SEPARATORS, key=lambda each: _fit(_first_lines(text, each)))
-    header_number, header = _find_header(_first_lines(text, separator), path)
-    names = [name.lower() for name in header]
-    refuse_if_repeated(names, path)
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
+def _with_plain_names(record: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name.strip().lower(): value.get("path", value) if isinstance(value, dict) else value
+        for name, value in record.items()
+    }
+
+
+def _delimited_records(text: str, path: Path, needs_header: bool) -> Iterator[dict[str, str]]:
+    separator = _separator(text)
+    first_lines = _first_lines(text, separator)
+    header_number, header = find_header(first_lines)
+    if not header and (needs_header or not first_lines):
+        raise InputError(
+            f"{quote(path)} has no header. Add a first line such as: file_name,label,speaker."
+            + " Or pass the folder of the audio, and this table with --metadata." * needs_header
+        )
     # Joined tables repeat their header.
     lines = [line for line in _body(text, separator, header_number) if line[1] != header]
-    # Some programs end every row with a separator. A row that is wider still has shifted.
-    widest = max(len(names), mode([len(cells) for _, cells in lines] or [0]))
+    usual = mode([len(cells) for _, cells in lines] or [0])
+    names = [name.lower() for name in header] or numbered_names(usual)
+    refuse_if_repeated(names, path)
     for number, cells in lines:
-        if len(cells) > widest or any(cells[len(names) :]):
-            raise InputError(
-                f"Line {number} of {quote(path)} has {len(cells)} cells, and the header has "
-                f"{len(names)}. Put quotes round any cell that holds {quote(separator)}."
+        # Some programs end every row with a separator. A row that is wider still has shifted.
+        is_wide = len(cells) > max(len(names), usual) or any(cells[len(names) :])
+        if is_wide or (separator == SPACES and len(cells) < len(names)):
+            cure = (
+                "Spaces cannot mark an empty cell or be part of one: save it as CSV."
+                if separator == SPACES
+                else f"Put quotes round any cell that holds {quote(separator)}."
             )
-        if any("\n" in c and separator in c and _names_audio(c.split(separator)) for c in cells):
+            raise InputError(
+                f"Line {number} of {quote(path)} has {len(cells)} cells, and the "
+                f"{'header has' if header else 'others have'} {len(names)}. {cure}"
+            )
+        if any(_swallows_rows(cell, separator, len(names)) for cell in cells if "\n" in cell):
             raise InputError(
                 f"A quotation mark on line {number} of {quote(path)} is never closed, so it "
                 "swallows the rows after it. Close it or remove it."
@@ -81,13 +122,19 @@ def _delimited_records(text: str, path: Path) -> Iterator[dict[str, str]]:
         yield {name: cell for name, cell in zip(names, cells, strict=False) if name}
 
 
+def _swallows_rows(cell: str, separator: str, width: int) -> bool:
+    later = [line.split(separator) for line in cell.split("\n")[1:] if line]
+    are_rows = len(later) > 1 and all(len(cells) == width > 1 for cells in later[:-1])
+    return separator in cell and (are_rows or names_audio(cell.split(separator)))
+
+
 def _body(text: str, separator: str, header_number: int) -> list[Line]:
     """The lines under the header."""
     if separator == "\t":  # often written with no quoting, so a sentence may open with a lone `"`
-        raw = islice(enumerate(io.StringIO(text, newline=None), 1), header_number - 1, None)
+        raw = islice(enumerate(io.StringIO(text, newline=None), 1), max(header_number - 1, 0), None)
         lines = [(at, list(map(_unquoted, line.split("\t")))) for at, line in raw if line.strip()]
         if len({len(cells) for _, cells in lines}) == 1:
-            return [line for line in lines[1:] if any(line[1])]
+            return [line for line in lines if line[0] > header_number and any(line[1])]
     return [line for line in _lines(text, separator) if line[0] > header_number]
 
 
@@ -98,7 +145,9 @@ def _unquoted(cell: str) -> str:
 
 def _lines(text: str, separator: str) -> Iterator[Line]:
     """The lines that are not empty."""
-    stream = io.StringIO(text, newline=None)
+    stream: Iterator[str] = io.StringIO(text, newline=None)
+    if separator == SPACES:
+        stream = (line.replace("\t", " ").strip() for line in stream)
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
     number = 1
     try:
@@ -117,25 +166,17 @@ def _first_lines(text: str, separator: str) -> list[Line]:
     return list(islice(_lines(text[:100_000], separator), ROWS_INSPECTED))
 
 
+def _separator(text: str) -> str:
+    """Spaces only where nothing else divides most lines, since names and sentences hold them."""
+    best = max(SEPARATORS, key=lambda each: _fit(_first_lines(text, each)))
+    lines = _first_lines(text, best)
+    has_heading, divided = _fit(lines)
+    if has_heading or 2 * divided > len(lines):
+        return best
+    return SPACES if _fit(_first_lines(text, SPACES))[1] > 2 * divided else best
+
+
 def _fit(lines: list[Line]) -> tuple[bool, int]:
     """The right separator cuts a path's heading out whole, and gives most lines one width."""
     widths = Counter(len(cells) for _, cells in lines if len(cells) > 1)
-    return any(_heads_paths(cells) for _, cells in lines), max(widths.values(), default=0)
-
-
-def _find_header(lines: list[Line], path: Path) -> Line:
-    """The header may stand under a title: look between the top and the first audio file."""
-    first_row = next((at for at, (_, cells) in enumerate(lines) if _names_audio(cells)), len(lines))
-    if not lines[:first_row]:
-        raise InputError(
-            f"{quote(path)} has no header. Add a first line such as: file_name,label,speaker"
-        )
-    return max(lines[:first_row], key=lambda line: (_heads_paths(line[1]), sum(map(bool, line[1]))))
-
-
-def _heads_paths(cells: list[str]) -> bool:
-    return any(name_key(cell) in AUDIO_NAMES for cell in cells)
-
-
-def _names_audio(cells: list[str]) -> bool:
-    return any(has_audio_suffix(part) for cell in cells for part in cell.split("\n"))
+    return any(heads_paths(cells) for _, cells in lines), max(widths.values(), default=0)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..notes import columns, splits
-from ..notes.reading import inferred_clusters, repeated_audio, uneven_detection
+from ..notes.reading import inferred_clusters, repeated_audio, shared_recordings, uneven_detection
 from ..probes import PROBES
 from ..probes.outcome import Outcome
 from ..probes.sample import ENOUGH_GROUPS
@@ -59,6 +59,7 @@ def decide(study: Study, probes: Sequence[str], run_probes: RunProbes) -> Decisi
     notes = [
         *study.corpus.labelling.notes,
         *(_left_aside(coverage, doubted) if findings else strongest_trace(trials)),
+        *shared_recordings(study),
         *inferred_clusters(study),
         *repeated_audio(study),
         *uneven_detection(study),

@@ -1,0 +1,120 @@
+"""Columns that hold times: what their names mean, and what their cells do."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from ..audio.stored import Time
+from ..column_names import name_key
+from .labels import as_number
+
+UNITS = {
+    "seconds": Time(seconds=1),
+    "ms": Time(seconds=0.001),
+    "minutes": Time(seconds=60),
+    "samples": Time(samples=1),
+}
+FRAMES = "frames"  # of audio, of features or of video: no unit that we can know
+UNIT_NAMES = {
+    "seconds": "s|secs?|seconds?",
+    "ms": "ms|msecs?|millis|milliseconds?",
+    "minutes": "mins?|minutes?",
+    "samples": "samples?",
+    FRAMES: "frames?",
+}
+ROLE_NAMES = {
+    "start": "start|begin|onset|from|[tx]min",
+    "end": "end|stop|to|[tx]max",
+    "offset": "offset",  # a start; but the end, beside an onset
+    "duration": "duration|dur|length",
+}
+ANY_UNIT = "|".join(UNIT_NAMES.values())
+TIME_NAME = re.compile(
+    r"(?P<of>audio|clip|seg|segment|utt|utterance|span|chunk|turn)?"
+    rf"(time|t|(?P<before>{ANY_UNIT}))??(?P<role>{'|'.join(ROLE_NAMES.values())})"
+    rf"(time|timestamp)?(in)?(?P<after>{ANY_UNIT})?"
+)
+GROUPED = re.compile(r"\d{1,3}(?P<mark>[,. ])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[,.]\d+)?")
+CLOCK = re.compile(r"(?:0 days )?(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    name: str
+    role: str | None = None
+    unit: str | None = None  # as its name says
+    of: str | None = None
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        if not (match := TIME_NAME.fullmatch(name_key(name))):
+            units = (_meaning(word, UNIT_NAMES) for word in re.split(r"[\W_]+", name.lower())[1:])
+            return cls(name, unit=next(filter(None, units), None))
+        unit = _meaning(match["after"] or match["before"] or "", UNIT_NAMES)
+        return cls(name, _meaning(match["role"], ROLE_NAMES), unit, match["of"])
+
+    def time(self, cell: str) -> Time | None:
+        if clock := CLOCK.fullmatch(cell):
+            hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
+            return Time(3600 * hours + 60 * minutes + seconds)
+        name, number = self.unit or "seconds", as_number(cell)
+        if number is None or "," in cell:
+            digits = unicodedata.normalize("NFKC", cell).rstrip(string.ascii_letters)
+            if word := cell[len(digits) :].lower():
+                name = _meaning(word, UNIT_NAMES) or ""
+            number = as_number(_ungrouped(digits.strip(), name))
+        if number is None or not name:
+            return None
+        unit = UNITS.get(name, UNITS["seconds"])
+        return Time(number * unit.seconds, number * unit.samples)
+
+
+@dataclass(frozen=True)
+class TimePair:
+    start: TimeColumn
+    end: TimeColumn  # or a duration
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.start.name, self.end.name
+
+    @property
+    def is_unit_clear(self) -> bool:
+        """A bare name is in seconds, unless its partner is not."""
+        units = {self.start.unit, self.end.unit}
+        return FRAMES not in units and (None not in units or units <= {None, "seconds"})
+
+    def in_unit(self, unit: str, overrule: bool = False) -> Self:
+        def changed(column: TimeColumn) -> TimeColumn:
+            return replace(column, unit=unit) if overrule or column.unit not in UNITS else column
+
+        return type(self)(changed(self.start), changed(self.end))
+
+
+def time_pairs(names: Iterable[str]) -> list[TimePair]:
+    """Each start, with the end or else the duration that is named most like it."""
+    columns = [column for column in map(TimeColumn.named, names) if column.role]
+    has_onset = any("onset" in name_key(column.name) for column in columns)
+    offset_role = "end" if has_onset else "start"
+    columns = [replace(c, role=offset_role) if c.role == "offset" else c for c in columns]
+    ends = [column for column in columns if column.role != "start"]
+    return [
+        TimePair(start, max(ends, key=lambda e: (e.of == start.of, e.unit == start.unit, e.role)))
+        for start in columns
+        if start.role == "start" and ends
+    ]
+
+
+def _ungrouped(number: str, unit: str) -> str:
+    """`1,234.5` is clear. `1,500` is one and a half seconds, but 1500 ms or samples."""
+    if not (match := GROUPED.fullmatch(number)):
+        return number
+    is_count = match["mark"] == "," and unit in ("ms", "samples")
+    return number.replace(match["mark"], "") if is_count or as_number(number) is None else number
+
+
+def _meaning(word: str, meanings: dict[str, str]) -> str | None:
+    return next((name for name, words in meanings.items() if re.fullmatch(words, word)), None)
