@@ -37,8 +37,10 @@ OTHER_LABEL_NAMES = WEAK_LABEL_NAMES + _with_ids(
     "condition pathology key keyword word command digit"
 )
 SPEAKER_NAMES = _keys("speaker_label spk_label") + _with_ids(
-    "speaker spk spkr talker reader client subject subj participant patient person actor user"
+    "speaker spk spkr talker reader client subject subj participant patient person actor user "
+    "sprecher proband locuteur hablante locutor paciente sujeto"
 )
+BARE_ID_NAMES = _keys("id pid uid")
 SESSION_NAMES = _with_ids("session recording video chapter")
 NEVER_LABEL_NAMES = _keys(
     "id index unnamed0 split duration length start end offset sampling_rate sample_rate text "
@@ -60,7 +62,7 @@ BOOKKEEPING_NAME = re.compile(
 def is_id_name(name: str) -> bool:
     """Whether numbers under this name say who or what, rather than how many or which row."""
     key, words = name_key(name), name_words(name)
-    names = (*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "pid", "uid", "utt", "name")
+    names = (*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, *BARE_ID_NAMES, "utt", "name")
     return key in names or "id" in words or (len(words) > 1 and words[-1] in ("code", "uuid"))
 
 

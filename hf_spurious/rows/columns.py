@@ -3,22 +3,30 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
-from ..column_names import AUDIO_NAMES, SESSION_NAMES, SPEAKER_NAMES, name_key
-from ..errors import InputError
+from ..column_names import (
+    AUDIO_NAMES,
+    OTHER_LABEL_NAMES,
+    SESSION_NAMES,
+    SPEAKER_NAMES,
+    is_id_name,
+    name_key,
+)
+from ..errors import PublicError
 from ..phrasing import quote, quote_all
 from ..sources.files import has_audio_suffix
 from ..sources.source import Column, Source
-from .partitions import distinct, is_same_partition
-from .paths import speaker_folders
+from .partitions import distinct, is_same_partition, is_within
+from .paths import LEAST_SPEAKERS, speaker_folders
 
 Columns = Mapping[str, Column]
 COLUMNS_SHOWN = 12
+MOST_VISITS = 5
 
 
 def find_column(columns: Columns, asked: str, flag: str) -> str:
     matches = [asked] if asked in columns else named(columns, [name_key(asked)])
     if len(matches) != 1:
-        raise InputError(
+        raise PublicError(
             f"There is no column {quote(asked)} that holds one value a row. "
             f"Give {flag} one of: {quote_all(columns, COLUMNS_SHOWN)}."
         )
@@ -34,7 +42,7 @@ def choose_audio(source: Source, asked: str | None) -> str:
         or named(source, AUDIO_NAMES)
     )
     if not candidates:
-        raise InputError(
+        raise PublicError(
             f"No column holds audio or paths to it: there are {quote_all(source, COLUMNS_SHOWN)}. "
             "Name the right one with --audio. Or pass the folder of the audio as the source, and "
             "this table with --metadata."
@@ -55,11 +63,28 @@ def choose_speaker(
     candidates = [name for name in named(columns, SPEAKER_NAMES) if any(columns[name])]
     if not candidates:
         refuse_if_nested(named(source.nested, SPEAKER_NAMES), "speaker", "--group")
-        candidates = speaker_folders(columns) or list(stand_ins)
+        candidates = speaker_folders(columns) or [*stand_ins, *_wider_ids(columns, stand_ins)]
     candidates = [name for name in candidates if not _is_part_of_another(name, candidates, columns)]
     varied = [name for name in candidates if len(distinct(columns[name])) > 1]
     candidates = different(columns, varied or candidates)
     return only(candidates, "the speaker", "--group") if candidates else None
+
+
+def _wider_ids(columns: Columns, keys: Sequence[str]) -> list[str]:
+    """A key may count visits, and `child_id` the people. A `site_id` has far fewer values."""
+
+    def gathers(column: Column, key: Column) -> bool:
+        ids, visits = len(distinct(column)), len(distinct(key))
+        is_whole = column.count(None) <= key.count(None)
+        return (
+            is_whole
+            and max(visits / MOST_VISITS, LEAST_SPEAKERS) <= ids < visits
+            and is_within(key, column)
+        )
+
+    roles = {*OTHER_LABEL_NAMES, *AUDIO_NAMES, "name"}
+    ids = (n for n in columns if n not in keys and is_id_name(n) and name_key(n) not in roles)
+    return [name for name in ids if any(gathers(columns[name], columns[key]) for key in keys)]
 
 
 def _is_part_of_another(name: str, names: list[str], columns: Columns) -> bool:
@@ -80,7 +105,7 @@ def choose_session(columns: Columns, audio: str | None) -> str | None:
 
 def refuse_if_nested(names: list[str], role: str, flag: str) -> None:
     if names:
-        raise InputError(
+        raise PublicError(
             f"The column {quote(names[0])} holds lists or nested values, and a row needs one "
             f"{role}. Make a column with one value a row, and name it with {flag}."
         )
@@ -105,7 +130,7 @@ def different(columns: Columns, names: list[str]) -> list[str]:
 
 def only(candidates: list[str], role: str, flag: str) -> str:
     if len(candidates) > 1:
-        raise InputError(
+        raise PublicError(
             f"Several columns could be {role}: {quote_all(candidates, COLUMNS_SHOWN)}. "
             f"Choose with {flag}."
         )

@@ -3,18 +3,19 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
 from ..phrasing import encodable, listing, quote, quote_all
 from ..results import Note, SideTable
+from ..sources.shard import split_in_name
 from ..sources.side_tables import Table
 from ..sources.source import Column
 from .columns import Columns
 from .keys import Key, choose_keys
 from .merging import Joined, merge
-from .partitions import distinct
 from .times import time_pairs
 
 
@@ -33,9 +34,9 @@ def join(
             raise InputError("--metadata-key needs a side table. Add --metadata FILE.")
         return joined
     keys = choose_keys(tables, names, own, asked_key)
-    keys = [
-        key and _within_split(key, table, splits) for table, key in zip(tables, keys, strict=True)
-    ]
+    if any(table.split for table in tables):
+        kinds = _kinds_of_splits(splits, names)
+        keys = [k and _within_split(k, t, kinds) for t, k in zip(tables, keys, strict=True)]
     joined.tables = list(_accounts(list(zip(tables, keys, strict=True)), joined))
     for key in filter(None, keys):
         joined.is_unmatched &= [value is None for value in key.of_recordings]
@@ -60,22 +61,31 @@ def _accounts(fits: list[tuple[Table, Key | None]], joined: Joined) -> Iterator[
         yield SideTable(name=encodable(file), key=how, rows=rows, unmatched_rows=rows - matched)
 
 
-def _within_split(key: Key, table: Table, splits: Column) -> Key:
+def _within_split(key: Key, table: Table, kinds: Column) -> Key:
     """Ids may start again in each split, so a split's table names only that split's recordings."""
-    own = {
-        split for split in distinct(splits) if _kind_of_split(split) == _kind_of_split(table.split)
-    }
-    if not own or not table.split:
+    if not (own := _kind_of_split(table.split)):
         return key
-    inside = [
-        v if split in own else None for v, split in zip(key.of_recordings, splits, strict=True)
-    ]
-    return replace(key, of_recordings=inside) if distinct(inside) == key.matched else key
+    if own not in kinds:
+        own = {"dev": "val", "val": "dev"}.get(own, own)
+    inside = [v if kind == own else None for v, kind in zip(key.of_recordings, kinds, strict=True)]
+    outside = {v for v, kind in zip(key.of_recordings, kinds, strict=True) if v and kind != own}
+    # Not all need be on both sides: a missing file must not get its namesake from another split.
+    start_again = 2 * len(outside.intersection(inside)) >= len(outside)
+    return replace(key, of_recordings=inside) if start_again else key
 
 
-def _kind_of_split(name: str | None) -> str:
+def _kinds_of_splits(splits: Column, names: Column) -> Column:
+    """Each recording's, by its split or else by folders such as `audio_train` and `audio_test`."""
+    places = splits if any(splits) else [name and name.rpartition("/")[0] for name in names]
+    kinds = {place: _kind_of_split(place) for place in set(places)}
+    is_chance = not any(splits) and len(set(kinds.values()) - {None}) < 2  # `memory_test`
+    return [None if is_chance else kinds[place] for place in places]
+
+
+def _kind_of_split(name: str | None) -> str | None:
     """Alike for `val` and `validation`, or `train` and `train-clean`."""
-    return (name or "").casefold()[:3]
+    word = split_in_name(Path((name or "").replace("/", " ")))
+    return word and word.casefold()[:3]
 
 
 def _refuse_unjoined(

@@ -13,6 +13,10 @@ from .partitions import distinct
 WORD, NUMBER = re.compile(r"[^\W_]+"), re.compile(r"\d+")
 PADDING = re.compile(r"(?<!\d)0+(?=\d)")
 WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
+STARTS = {
+    f"the first {words} words": re.compile(rf"[^\W_]+([\W_]+[^\W_]+){{{words - 1}}}")
+    for words in range(2, 5)
+} | {"the first letters and number": re.compile(r"\D+\d+")}  # `PD07`, in `PD07a1`
 MOST_WORDS = 8
 
 
@@ -110,10 +114,9 @@ def _parts(column: Column, whole: str) -> Iterator[tuple[str, Column]]:
         for at in (*range(most), -1):
             name = f"the last {kind}" if at < 0 else f"{kind} {at + 1}"
             yield f"{name} of {whole}", [value and _item(found[value], at) for value in column]
-    for words in range(2, 5):
-        start = re.compile(rf"[^\W_]+([\W_]+[^\W_]+){{{words - 1}}}")
+    for name, start in STARTS.items():
         starts = {value: match[0] for value in values if (match := start.match(value))}
-        yield f"the first {words} words of {whole}", [starts.get(value or "") for value in column]
+        yield f"{name} of {whole}", [starts.get(value or "") for value in column]
 
 
 def _item(items: list[str], at: int) -> str | None:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from ..column_names import NUMBERED_NAME, SPEAKER_NAMES, is_id_name, name_key
 from ..errors import InputError
@@ -17,6 +18,7 @@ from .partitions import distinct
 from .times import time_pairs
 
 FIELD = re.compile(r"\{([^{}:]+)(?::[^{}]*)?\}")  # zeros in front never matter, so nor does `:03d`
+LETTERED = re.compile(r"([^\W\d_]+)0*(\d+)")
 RIVAL_SHARE, CLEAR_SHARE = 0.5, 0.75  # of the values that the best key matches
 
 
@@ -74,7 +76,11 @@ def choose_keys(
     unsettled = [each for each in searches if not (theirs and each.is_asked)]
     _try([path_form(names)], unsettled)
     _try(other_forms(names, columns), [each for each in unsettled if not each.is_settled])
-    return [search.best() for search in searches]
+    keys = [search.best() for search in searches]
+    for key, table, column in zip(keys, tables, given, strict=True):
+        if key and key.may_be_chance and not column and "number" in key.form:
+            _refuse_if_numbers_are_shared(key, table, names)
+    return keys
 
 
 def _try(forms: Iterable[Form], searches: list["_Search"]) -> None:
@@ -130,7 +136,7 @@ class _Search:
             keys = [key for key in keys if not key.may_be_chance]
         if not keys:
             return None
-        best = max(keys, key=lambda k: (len(k.matched), k.is_same_column, is_id_name(k.column)))
+        best = max(keys, key=_merit)
         table = quote(self._table.name)
         if rival := next((k for k in keys if k is not best and not best.agrees_with(k)), None):
             cure = (
@@ -148,6 +154,29 @@ class _Search:
                 f"chance. If that is right, pass {_flag(best.column)}."
             )
         return best
+
+
+def _merit(key: Key) -> tuple[int, bool, bool, int]:
+    """`PD07` names `PD07a1` as well as `PD07_text`. A bare number is not stretched so."""
+    reach = 0 if key.may_be_chance else sum(map(bool, key.of_recordings))
+    return len(key.matched), key.is_same_column, is_id_name(key.column), reach
+
+
+def _refuse_if_numbers_are_shared(key: Key, table: Table, names: Column) -> None:
+    """A table of patients 1 to 20 must not describe `C01` as well as `P01`."""
+    letters: dict[str, set[str]] = {}
+    for value, name in zip(key.of_recordings, names, strict=True):
+        if value and name:
+            found = (s for s, number in LETTERED.findall(name) if number == value.lstrip("0"))
+            letters.setdefault(value, set()).update(map(str.upper, islice(found, 1)))
+    shared = [sorted(each) for each in letters.values() if len(each) > 1]
+    if 2 * len(shared) > len(letters):
+        raise InputError(
+            f"The numbers in {quote(key.column)} of {quote(table.name)} fit names that start with "
+            f"{quote_all(shared[0])}, which may be different people. To join only some, pass "
+            f"{_flag(f'{shared[0][-1]}{{{key.column}}}')} or the like; to join all, "
+            f"{_flag(key.column)}."
+        )
 
 
 def _key(name: str, values: Spelled, form: Form, least: float) -> Key | None:

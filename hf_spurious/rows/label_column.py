@@ -17,7 +17,7 @@ from ..column_names import (
     name_key,
     name_words,
 )
-from ..errors import InputError
+from ..errors import InputError, PublicError
 from ..phrasing import quote, quote_all
 from ..sources.sniffing import UnreadTables
 from ..sources.source import Column, Source
@@ -59,7 +59,7 @@ def choose_label(
     if unread and not keys and set(usable) <= set(FOLDER_COLUMNS if unread.are_likely else ()):
         raise InputError(_unread_labels(source, unread, usable))
     if not usable:
-        raise InputError(f"Found no label. {_why_none(columns)}")
+        raise PublicError(f"Found no label. {_why_none(columns)}")
     if len(usable) > 1:
         shown = (f"{quote(n)} ({quote_all(sorted(distinct(columns[n])), 3)})" for n in usable[:6])
         raise InputError(f"The label could be {' or '.join(shown)}. Choose with --label.")
@@ -86,7 +86,11 @@ def _usable(columns: Columns, names: list[str], speaker: str | None) -> list[str
 
     usable = [n for n in names if _could_be_label(n, columns[n]) and not is_speaker_or_session(n)]
     # Of columns that say the same, the table's is a better name than a folder's.
-    return different(columns, sorted(usable, key=lambda name: name in FOLDER_COLUMNS))
+    usable.sort(key=lambda name: name in FOLDER_COLUMNS)
+    # An age and a score that no two people share divide the rows alike, but are cut differently.
+    scores = [n for n in usable if len(distinct(columns[n])) > 2 and _is_score(n, columns[n])]
+    unlike = different(columns, usable)
+    return [name for name in usable if name in unlike or (name in scores and scores[1:])]
 
 
 def _are_ids(column: Column) -> bool:
@@ -112,6 +116,11 @@ def _unread_labels(source: Source, unread: UnreadTables, folders: list[str]) -> 
         [source.hub.repo, *names] if source.hub else list(map(str, (unread.source, *unread.paths)))
     )
     cure = f" If the folders are the classes, pass --label {folders[0]}." if folders else ""
+    if unread.is_one_of_many:
+        return (
+            f"The labels may be in {quote(names[0])} and the other files of that name, which were "
+            f"not read.{cure} Otherwise pass one table, with a row for each folder, as --metadata."
+        )
     return (
         f"The labels may be in {quote(names[0])}, which was not read.{cure} To read it, run: "
         f"hf-spurious check {' --metadata '.join(map(shlex.quote, words))}"

@@ -14,6 +14,7 @@ from ..request import Request
 from ..results import Grouping, Note
 from ..sources.source import Column, Source
 from .columns import Columns, choose_session, choose_speaker, named
+from .copies import refuse_copies
 from .label_column import choose_label
 from .labels import Cut, as_number, spelling_key, to_classes, to_speakers, unify_spelling
 from .partitions import distinct, is_same_partition, look_like_names, picked
@@ -83,6 +84,8 @@ def label_rows(
         columns, source, request.group, [known_speaker] if known_speaker else shared_keys
     )
     label = choose_label(columns, source, request.label or known_label, speaker, audio, keys)
+    if audio and audio in columns:
+        refuse_copies(columns, audio, label, request.label is not None, speaker is not None)
     if speaker is None and request.group is None:
         refuse_if_speaker_is_among(unnamed, columns[label])
     rule = _rule(request.label_map, columns[label], label)

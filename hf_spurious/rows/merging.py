@@ -10,16 +10,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..column_names import NEVER_LABEL_NAMES, OTHER_LABEL_NAMES, name_key
+from ..column_names import BARE_ID_NAMES, NEVER_LABEL_NAMES, OTHER_LABEL_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import quote, quote_all
 from ..results import Note, SideTable
+from ..sources.files import extension
 from ..sources.side_tables import Table
 from ..sources.source import Column
 from .columns import COLUMNS_SHOWN, Columns, named
 from .key_forms import stem
-from .keys import Key
+from .keys import FIELD, Key
 from .labels import as_number
+from .partitions import distinct
 
 
 @dataclass
@@ -113,7 +115,9 @@ def _add_table(
             cells[first] = cells[first] or cells[row]
         _add_column(joined, name, [None if row is None else cells[row] for row in rows], names)
     joined.keys.append(key_name)
-    if _is_shared(key, names) and not key.is_same_column:
+    if person := _leading_id(table, key):
+        joined.shared_keys += {spelling[person]} - set(joined.shared_keys)
+    elif _is_shared(key, names) and not key.is_same_column:
         joined.shared_keys += {key_name} - set(joined.shared_keys)
 
 
@@ -130,13 +134,23 @@ def _add_column(joined: Joined, name: str, column: Column, names: Column) -> Non
     joined.columns[name] = column
 
 
+def _leading_id(table: Table, key: Key) -> str | None:
+    """In `{id}_{visit}`, the person is the `id`, whose visits must share a fold."""
+    fields = [name_key(name) for name in FIELD.findall(key.column)]
+    for name in named(table.columns, set(fields[:1]) & set(BARE_ID_NAMES)):
+        if len(distinct(table.columns[name])) < len(distinct(key.of_rows)):
+            return name
+    return None
+
+
 def _is_shared(key: Key, names: Column) -> bool:
     """Whether most recordings share their key with another, as one person's would."""
     if name_key(key.column) in {*OTHER_LABEL_NAMES, *NEVER_LABEL_NAMES} - {"id"}:
         return False
     pairs = zip(key.of_recordings, names, strict=True)
     files = {(value, name or row) for row, (value, name) in enumerate(pairs) if value}
-    sizes = Counter(value for value, _ in files).values()
+    # `x.wav` and `x.mp3` are one recording.
+    sizes = Counter((value, extension(str(name))) for value, name in files).values()
     return 2 * sum(size for size in sizes if size > 1) >= len(files)
 
 

@@ -1,6 +1,7 @@
 """Columns that stand only in the paths: splits, class folders, and the user's pattern."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
@@ -9,12 +10,14 @@ from ..errors import InputError
 from ..phrasing import quote
 from ..sources.shard import SPLIT_NAME
 from ..sources.source import Column
-from .partitions import distinct, is_same_partition
+from .partitions import distinct, is_same_partition, is_within, look_like_names
 
 FOLDER_COLUMNS = ("folder", "subfolder", "subsubfolder")
 EXAMPLE_PATTERN = r"'(?P<speaker>\d+)_(?P<label>[A-Z]+)'"
 SPLIT_AND_LABEL_PATTERN = "'(?P<split>[^/_-]+)[_-](?P<label>[^/]+)/'"
-LEAST_SPEAKERS = 4
+MOST_TASKS = 10
+IN_FOLDER = r"(?P<speaker>[^/]+)/[^/]+$"
+LEAST_SPEAKERS, LEAST_IN_CLASS = 4, 3
 
 
 def folder_columns(names: Column) -> dict[str, Column]:
@@ -70,15 +73,34 @@ def propose_pattern(names: Column, labels: Column) -> str | None:
     """A pattern for a part of the path that repeats as a speaker's id would."""
     if not all(names):
         return None
-    depth = {len(PurePosixPath(name or "").parts) for name in names}
-    in_folder = [r"(?P<speaker>[^/]+)/[^/]+$"] if min(depth) > 1 else []
+    depth = min(len(PurePosixPath(name or "").parts) for name in names)
+    parents = _found(names, IN_FOLDER)
+    higher_up = (rf"^{'[^/]+/' * above}(?P<speaker>[^/]+)/" for above in range(depth - 2))
+    patterns = [each for each in higher_up if _are_people(_found(names, each), parents, labels)]
     in_name = [
         rf"(?:^|/){'[^/_-]+[_-]' * skipped}(?P<speaker>[^/_-]+)[_-][^/]*$" for skipped in range(3)
     ]
-    for pattern in (*in_folder, *in_name):
-        matches = [re.search(pattern, name or "") for name in names]
-        speakers: Column = [match and match["speaker"] for match in matches]
+    # Pitt's `cookie/001-0.mp3` has a task for its folder.
+    first_words = distinct(_found(names, in_name[0]))
+    is_task = len(distinct(parents)) <= MOST_TASKS and look_like_names(first_words)
+    is_task &= not look_like_names(distinct(parents))
+    patterns += [*in_name, IN_FOLDER] if is_task else [IN_FOLDER, *in_name]
+    for pattern in patterns:
+        speakers = _found(names, pattern)
         is_likely = LEAST_SPEAKERS <= len(distinct(speakers)) <= len(names) / 2
         if all(speakers) and is_likely and not is_same_partition(speakers, labels):
             return pattern
     return None
+
+
+def _are_people(folders: Column, parents: Column, labels: Column) -> bool:
+    """Such as `F01` in TORGO's `F/F01/Session1/wav_headMic/`; not `visit1` in `visit1/P01/`."""
+    people = distinct(folders)
+    is_above = is_within(parents, folders) or len(people) > len(distinct(parents))
+    sizes = Counter(label for _, label in set(zip(folders, labels, strict=True)) if label)
+    return is_above and look_like_names(people) and min(sizes.values(), default=0) >= LEAST_IN_CLASS
+
+
+def _found(names: Column, pattern: str) -> Column:
+    matches = map(re.compile(pattern).search, (name or "" for name in names))
+    return [match and match["speaker"] for match in matches]

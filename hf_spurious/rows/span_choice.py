@@ -12,11 +12,13 @@ from typing import Literal
 import numpy as np
 
 from ..audio.cutting import OVERSHOOT_SECONDS, extent
+from ..column_names import name_key
 from ..errors import InputError, UnreadableAudioError
 from ..phrasing import listing, quote
 from ..results import Note
 from ..sources.source import Source
 from .columns import Columns, find_column
+from .labels import as_number
 from .partitions import distinct
 from .spans import Spans
 from .times import FRAMES, UNITS, TimeColumn, TimePair, time_pairs
@@ -25,6 +27,7 @@ ROWS_PROBED = 40
 SAME_SECONDS = 0.1  # codecs pad, and tables round
 SHORTEST_SECONDS = 0.05  # a span of less is in another unit
 MOST = 0.75
+MOST_YEARS = 120
 
 Fit = Literal["inside", "whole", "cut", "outside"]
 Extents = dict[int, tuple[float, int]]  # by row: its file's seconds and rate
@@ -98,6 +101,8 @@ class _Trial:
         if not self.extents:
             return self.spans if self.shares_files else None  # their errors will be reported
         if pair.is_unit_clear and self._share_inside(self.spans) > enough:
+            if self._may_be_years():
+                raise InputError(self._question(["seconds"]))
             return self.spans
         in_frames = FRAMES in (pair.start.unit, pair.end.unit)
         readings = {
@@ -122,6 +127,14 @@ class _Trial:
                     "Two pairs of columns could be each row's span. Choose with "
                     f"{_flag(one.pair)} or {_flag(other.pair)}, or pass --spans none."
                 )
+
+    def _may_be_years(self) -> bool:
+        """A patient's age at `onset` and the `duration` of the illness fit any long recording."""
+        pair = self.spans.pair
+        if self.shares_files or tuple(map(name_key, pair.names)) != ("onset", "duration"):
+            return False
+        cells = (cell for name in pair.names for cell in distinct(self.spans.columns[name]))
+        return all((as_number(cell) or 0) < MOST_YEARS for cell in cells)
 
     def _seconds(self, spans: Spans, row: int) -> tuple[float, ...]:
         """The row's start and end; or nothing, if no unit could make a span of them."""

@@ -31,6 +31,10 @@ def without_extension(name: str) -> str:
     return name.rpartition(".")[0] if has_audio_suffix(name) else name
 
 
+def extension(name: str) -> str:
+    return name.removeprefix(without_extension(name)).lower()
+
+
 def is_audio(path: Path) -> bool:
     """By its name, or else by its first bytes."""
     if has_audio_suffix(path.name):

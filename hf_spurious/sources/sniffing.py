@@ -26,6 +26,7 @@ class UnreadTables:
     source: Path
     paths: list[Path]
     are_likely: bool  # enough to doubt that class folders are the label
+    is_one_of_many: bool = False  # such as a `metadata.json` in each speaker's folder
 
 
 def mentions_audio(path: Path) -> bool:
@@ -61,7 +62,8 @@ def unread_tables(files: list[Path], audio: list[Path], folder: Path) -> UnreadT
         and split_in_name(Path(path.name))
     ]
     paths = of_splits[:MOST_SUGGESTED] if first in of_splits else [first]
-    return UnreadTables(folder, paths, bool(likely))
+    namesakes = sum(path.name == first.name for path in tables)
+    return UnreadTables(folder, paths, bool(likely), namesakes > MOST_SUGGESTED)
 
 
 def _may_hold_labels(path: Path, folder: Path) -> bool:

@@ -15,6 +15,7 @@ from typing import Any
 
 import charset_normalizer
 
+from ..column_names import name_key
 from ..errors import InputError
 from ..phrasing import quote
 from .headings import ROWS_INSPECTED, Line, find_header, heads_paths, names_audio, numbered_names
@@ -25,6 +26,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl")
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and Notepad write
 SEPARATORS = ",;\t|"
 SPACES = " "  # any run of spaces and tabs
+FREE_TEXT_NAMES = ("name", "text", "transcript", "transcription", "sentence")
 QUOTED = re.compile(r'"([^"]|"")*"')
 
 
@@ -101,6 +103,10 @@ def _delimited_records(text: str, path: Path, needs_header: bool) -> Iterator[di
     usual = mode([len(cells) for _, cells in lines] or [0])
     names = [name.lower() for name in header] or numbered_names(usual)
     refuse_if_repeated(names, path)
+    # Tables with `|` are never quoted, and a reader of LibriSpeech is called `|CBW|Simon`.
+    if separator == "|" and name_key(names[-1]) in FREE_TEXT_NAMES and usual == len(names):
+        last = usual - 1
+        lines = [(at, [*cells[:last], "|".join(cells[last:])]) for at, cells in lines]
     for number, cells in lines:
         # Some programs end every row with a separator. A row that is wider still has shifted.
         is_wide = len(cells) > max(len(names), usual) or any(cells[len(names) :])
