@@ -116,10 +116,11 @@ runs:
         path: ${{ runner.temp }}/hf-spurious/venv
         key: ${{ steps.plan.outputs.install-key }}
 
+    # rows/ alone: downloads/, beside it, holds audio.
     - if: inputs.cache-work != 'false'
       uses: actions/cache/restore@v5
       with:
-        path: ${{ runner.temp }}/hf-spurious/${{ steps.plan.outputs.home }}/hf-spurious
+        path: ${{ runner.temp }}/hf-spurious/${{ steps.plan.outputs.home }}/hf-spurious/rows
         key: ${{ steps.plan.outputs.work-key }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: ${{ steps.plan.outputs.work-key }}-
 
@@ -150,5 +151,5 @@ runs:
     - if: always() && steps.check.outputs.keep-work == 'true'
       uses: actions/cache/save@v5
       with:
-        path: ${{ runner.temp }}/hf-spurious/${{ steps.plan.outputs.home }}/hf-spurious
+        path: ${{ runner.temp }}/hf-spurious/${{ steps.plan.outputs.home }}/hf-spurious/rows
         key: ${{ steps.plan.outputs.work-key }}-${{ github.run_id }}-${{ github.run_attempt }}

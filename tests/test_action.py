@@ -139,6 +139,7 @@ def test_classes_that_are_speakers_are_numbered(job):
         ({"args": "--where 'a=b"}, "No closing quotation"),
         ({"args": "--out=here"}, "report-folder"),
         ({"args": f"--token {TOKEN}"}, "Use the input token"),
+        ({"args": "--scheduler=tcp://private_host:8786"}, "installs no Dask"),
     ],
 )
 def test_a_bad_input_fails_before_the_install(job, inputs, says):

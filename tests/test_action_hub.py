@@ -37,8 +37,9 @@ def leave_work(job, monkeypatch):
                 patch.setenv(name, value)
             patch.setenv("RUNNER_TEMP", str(job.temp))
             work = caches.home(Inputs.read()) / "hf-spurious"
-        work.mkdir(parents=True)
-        (work / f"work-of-{source.split('/')[-1]}").touch()
+        for folder in ("rows", "downloads"):
+            (work / folder).mkdir(parents=True)
+            (work / folder / f"work-of-{source.split('/')[-1]}-in-{folder}").touch()
 
     return leave
 
@@ -91,13 +92,13 @@ def test_only_the_work_of_open_data_is_cached_and_the_gate_does_not_stop_it(
         hub.add(name, files, **limits)
         leave_work(name)
         assert job.use_action(source=name, token=TOKEN, args=QUICK).status == 1
-    assert [name for name in job.cached if name.startswith("work-of-")] == ["work-of-open"]
+    assert [name for name in job.cached if name.startswith("work-of-")] == ["work-of-open-in-rows"]
     stored = [file.read_bytes() for file in job.cache.rglob("*") if file.is_file()]
     assert not any(TOKEN.encode() in data or b"WAVEfmt" in data for data in stored)
 
     later = Job(tmp_path / "later", cache=job.cache)
     assert later.use_action(source="org/open", args=QUICK).status == 1
-    assert list(later.temp.rglob("work-of-open"))
+    assert list(later.temp.glob("hf-spurious/home-*/hf-spurious/rows/work-of-open-in-rows"))
 
 
 @pytest.mark.parametrize(("cache_work", "is_cached"), [("public", False), ("true", True)])

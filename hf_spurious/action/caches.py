@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..report.model import Report
 
 INSTALLED_FILES = ("action.yml", "pyproject.toml", "card_templates/**/*", "hf_spurious/**/*")
+MEASUREMENTS = "hf-spurious/rows"  # under HF_HOME; action.yml caches this folder and no other
 
 
 def scratch() -> Path:
@@ -41,7 +42,7 @@ def install_key(action: Path) -> str:
 
 def may_keep_work(inputs: Inputs, report: "Report | None") -> bool:
     """The work is spectra of the pauses, and of any speech that the detector missed."""
-    if inputs.cache_work == "false" or not (home(inputs) / "hf-spurious").is_dir():
+    if inputs.cache_work == "false" or not (home(inputs) / MEASUREMENTS).is_dir():
         return False
     return inputs.cache_work == "true" or (report is not None and _is_open_to_all(report))
 

@@ -13,6 +13,7 @@ FLAG_INPUTS = ("config", "split", "revision", "audio", "label", "group", "max-ro
 RESERVED_FLAGS = {
     "--out": "The Action chooses the folder: read its output report-folder.",
     "--token": "Use the input token.",
+    "--scheduler": "The Action installs no Dask. Run hf-spurious check in a step of your own.",
 }
 YES, NO = ("true", "yes"), ("false", "no", "")
 
