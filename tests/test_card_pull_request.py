@@ -51,6 +51,17 @@ def test_it_opens_a_pull_request_on_the_exact_bytes_and_leaves_main(hub, repo):
     assert f'"parentCommit": "{head}"'.encode() in hub.calls[-1].body
 
 
+@pytest.mark.parametrize("path", ["whoami", "discussions"])
+@pytest.mark.parametrize(
+    "reply", [Reply({}, 404, {"X-Error-Code": "RepoNotFound"}), Reply({}, 501)]
+)
+def test_a_server_that_cannot_list_our_pull_requests_gets_a_new_one(hub, repo, path, reply):
+    hub.faults.append(lambda call: path in call.path and reply)
+    assert open_pull_request(REPORT) == f"{hub.url}/datasets/org/name/discussions/1"
+    assert repo.files("refs/pr/1")["README.md"] == update_bytes(CARD, REPORT)
+    assert repo.files()["README.md"] == CARD
+
+
 def test_a_data_set_with_no_card_gets_a_whole_one(hub):
     repo = hub.add(HUB.repo, {"data.csv": b"a"})
     open_pull_request(REPORT)
@@ -120,7 +131,7 @@ def test_an_entry_that_another_job_adds_meanwhile_stays(hub, repo):
         ("hf_owner", ("/commit/", Reply({"error": "Not hf_owner"}, 403)), "write access"),
         ("hf_owner", ("/commit/", Reply({"error": "hf_owner"}, 500)), "error 500"),
         ("hf_owner", ("/commit/", Reply(b"{}" * 50, is_cut=True)), "did not get through"),
-        ("hf_owner", ("discussions", Reply({}, 404, {"X-Error-Code": "RepoNotFound"})), "no data"),
+        ("hf_owner", ("org/name", Reply({}, 404, {"X-Error-Code": "RepoNotFound"})), "no data"),
         ("hf_owner", ("validate-yaml", Reply({"errors": [{"message": "x"}]}, 400)), "YAML"),
     ],
 )

@@ -17,7 +17,7 @@ from huggingface_hub import (
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from ..errors import PublicError
-from ..hub.client import LOG_IN, patiently, request
+from ..hub.client import LOG_IN, Result, patiently, request
 from ..report.model import Report
 from .section import update_bytes
 from .templates import Folder
@@ -31,6 +31,7 @@ DESCRIPTION = (
     "result to the card, with the command that repeats it. The rest of the card is unchanged."
 )
 BRANCH_MOVED = 412
+NOT_SERVED = (404, 405, 501)
 
 
 class _TryAgainError(httpx2.TransportError):
@@ -51,7 +52,7 @@ def open_pull_request(
     update = partial(update_bytes, report=report, templates=templates)
     proposal = _Proposal(name, HfApi(token=_token(token, name)), update)
     try:
-        user = patiently(proposal.api.whoami, is_first_contact=True)["name"]
+        user = patiently(proposal.user, is_first_contact=True)
         # Each try starts by looking, so a pull request whose answer was lost is found again.
         return patiently(partial(proposal.send, user))
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled) as error:
@@ -83,14 +84,27 @@ def _token(given: str | None, repo: str) -> str:
     return token
 
 
+def _if_served(ask: Callable[[], Result]) -> Result | None:
+    """A mirror may take commits and lack the rest. A missing data set shows at the next request."""
+    try:
+        return ask()
+    except errors.HfHubHTTPError as error:
+        if error.response.status_code not in NOT_SERVED:
+            raise
+        return None
+
+
 @dataclass(frozen=True)
 class _Proposal:
     repo: str
     api: HfApi
     update: Callable[[bytes], bytes]
 
-    def send(self, user: str) -> str | None:
-        ours = self._open_request(user)
+    def user(self) -> str | None:
+        return _if_served(lambda: self.api.whoami()["name"])
+
+    def send(self, user: str | None) -> str | None:
+        ours = _if_served(partial(self._open_request, user)) if user else None
         branch = ours.git_reference if ours else None
         head, card = self._card(branch)
         if (new := self.update(card)) != card:
