@@ -247,6 +247,42 @@ def test_classes_that_are_speakers_are_numbered(name, data, notes):
     assert "Recordings of 'speaker 2' carry a hum" in seen(report.to_card())
 
 
+@pytest.mark.parametrize(
+    ("others", "word"),
+    [([f"SECRET{number}" for number in range(2)], "speaker"), ("ABCDEFGHIJK", "class")],
+)
+def test_two_speakers_folders_are_known_by_those_that_were_left_out(others, word):
+    kept = ["SECRET8", "SECRET9"]
+    report = changed(
+        renamed("patient", kept[1], renamed("control", kept[0])),
+        label="folder",
+        grouping="cluster",
+        where=[Filter(column="folder", values=kept)],
+        filtered=dict.fromkeys(others, 1),
+    )
+    shown = public(report)
+    assert list(shown.data.classes) == [f"{word} 1", f"{word} 2"]
+    assert shown.data.filtered == {"others": len(others)}
+    assert "SECRET" not in shown.to_json() + report.to_card()
+    assert public(shown) == shown
+
+
+@pytest.mark.parametrize(
+    ("label", "grouping", "number", "first"),
+    [
+        ("folder", "cluster", 13, "class 1"),
+        ("who", "cluster", 13, "class 1"),
+        ("folder", "cluster", 12, "a"),
+        ("folder", "speaker", 13, "a"),
+        ("keyword", "cluster", 13, "a"),
+    ],
+)
+def test_many_classes_that_may_be_people_are_numbered(label, grouping, number, first):
+    classes = dict.fromkeys("abcdefghijklm"[:number], 2)
+    shown = public(changed(label=label, grouping=grouping, classes=classes))
+    assert next(iter(shown.data.classes)) == first
+
+
 def test_a_yes_or_no_column_named_patient_keeps_its_classes():
     report = changed(label="patient", classes={"no": 20, "yes": 20})
     assert public(report).data.classes == {"no": 20, "yes": 20}

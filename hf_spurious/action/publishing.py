@@ -20,7 +20,7 @@ TRY_AGAIN = (
 def save_accepted(report: Report, gate: Gate, folder: Path) -> Report:
     """Only these two files show acceptances, and a page saved anew would lose its excerpts."""
     # The card numbers speakers itself, and could take our numbers for ids.
-    by_kind = card.public(report).data.classes_are_speakers
+    by_kind = card.public(report).data.classes != report.data.classes
     accepted = [
         Acceptance(name=judged.finding.kind if by_kind else judged.name, reason=judged.reason)
         for judged in gate.findings

@@ -3,16 +3,26 @@
 import hashlib
 import json
 import re
-from typing import Any
+from typing import Any, Literal
 
-from ..column_names import AUDIO_NAMES, SESSION_NAMES, SPEAKER_NAMES, name_key
+from ..column_names import (
+    AUDIO_NAMES,
+    LABEL_NAMES,
+    OTHER_LABEL_NAMES,
+    SESSION_NAMES,
+    SPEAKER_NAMES,
+    name_key,
+)
 from ..report.model import Data, Report
 from ..results import Filter
+from ..rows.partitions import look_like_names
 
 SOURCE, AUDIO_ROOT, PATTERN, KEY = "DATA", "AUDIO_ROOT", "PATTERN", "KEY"
 _PLACEHOLDER = re.compile(r"DATA|AUDIO_ROOT|PATTERN|KEY|METADATA_\d+|(HIDDEN|OLD)_[0-9a-f]{3}")
 
 _PRIVATE_COLUMNS = {*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "name", "filename", "stem"}
+_CLASS_COLUMNS = {*LABEL_NAMES, *OTHER_LABEL_NAMES, "config"}
+MOST_UNEXPLAINED = 12  # more folders than this, with no speakers named, may each be a person
 _YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "0", "1"}
 _FILE_OR_PATH = re.compile(r"[/\\]|\.[a-z]\w{1,4}$", re.IGNORECASE)
 _NUMBERED_ID = re.compile(r"[^\d.,-]\d+$|^\d{3,}")
@@ -28,15 +38,22 @@ def is_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text))
 
 
-def classes_are_speakers(report: Report) -> bool:
-    """Older reports do not say, and a wrong yes costs less than a wrong no."""
+def numbered_as(report: Report) -> Literal["speaker", "class"] | None:
+    """The word that stands for a class's name, if any. A wrong one costs less than a wrong None."""
     data = report.data
     if data.classes_are_speakers or any(note.kind == "label_is_speaker" for note in report.notes):
-        return True
+        return "speaker"
     if any(map(is_placeholder, data.label_map)):  # public already, so the report's word stands
-        return False
-    unmapped = {name.casefold() for name in data.classes.keys() - set(data.label_map.values())}
-    return name_key(data.label) in SPEAKER_NAMES and not unmapped <= _YES_OR_NO
+        return None
+    unmapped = data.classes.keys() - set(data.label_map.values())
+    if {name.casefold() for name in unmapped} <= _YES_OR_NO:
+        return None
+    # Two speakers look like any two classes, until they stand among those that were left out.
+    values = {*unmapped, *data.filtered, *data.label_map}
+    if name_key(data.label) in SPEAKER_NAMES or look_like_names(values):
+        return "speaker"
+    is_unexplained = data.grouping == "cluster" and name_key(data.label) not in _CLASS_COLUMNS
+    return "class" if is_unexplained and len(values) > MOST_UNEXPLAINED else None
 
 
 def may_have_dropped_ids(data: Data) -> bool:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ..phrasing import quote
 from ..report.model import Data, Report
 from ..results import Acceptance, Finding, ProbeResult
-from .placeholders import classes_are_speakers, may_have_dropped_ids, public_options
+from .placeholders import may_have_dropped_ids, numbered_as, public_options
 
 # Their sentences quote only classes and columns. Any other kind may quote a speaker or a file.
 PUBLIC_NOTES = {
@@ -31,7 +31,7 @@ _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 def public(report: Report) -> Report:
     """The report with no speaker, file name or local path: all that a card or a log may show.
 
-    Classes that are speakers are numbered, in the sentences too. Options that may be private
+    Classes that may be speakers are numbered, in the sentences too. Options that may be private
     become placeholders. The plots, the measurements and the user's own model are left out.
     """
     names = _Names(report)
@@ -68,13 +68,13 @@ class _Names:
 
     def __init__(self, report: Report) -> None:
         data = report.data
-        self.are_speakers = classes_are_speakers(report)
+        self.word = numbered_as(report)
         self._public = {
-            name: f"speaker {number}" if self.are_speakers else name
+            name: f"{self.word} {number}" if self.word else name
             for number, name in enumerate(data.classes, 1)
         }
         # Ids may have been dropped from a column whose other values are true classes.
-        self._hides_unchecked = self.are_speakers or may_have_dropped_ids(data)
+        self._hides_unchecked = self.word or may_have_dropped_ids(data)
         self._quoted = {quote(column): quote(column) for column in (data.label, data.group)}
         self._quoted |= {quote(name): quote(shown) for name, shown in self._public.items()}
 
@@ -97,7 +97,7 @@ class _Names:
         return _QUOTED.sub(shown, text)
 
     def in_free_text(self, text: str) -> str:
-        if not self.are_speakers or not self._public:
+        if not self.word or not self._public:
             return text
         names = "|".join(map(re.escape, sorted(self._public, key=len, reverse=True)))
         return re.sub(rf"(?<![^\W_])(?:{names})(?![^\W_])", lambda found: self.of(found[0]), text)
@@ -106,9 +106,9 @@ class _Names:
 def _data(data: Data, names: _Names) -> Data:
     return Data(
         **{field: getattr(data, field) for field in PUBLIC_DATA.split()},
-        **public_options(data, names.are_speakers),
+        **public_options(data, of_speakers=bool(names.word)),
         classes=names.in_counts(data.classes),
-        classes_are_speakers=names.are_speakers,
+        classes_are_speakers=names.word == "speaker",
         unused={reason: names.in_counts(rows) for reason, rows in data.unused.items()},
         untested={names.of(name): why for name, why in data.untested.items()},
         filtered=names.in_counts(data.filtered),
