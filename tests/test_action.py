@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from action_runner import ACTION, ROOT, Job
-from corpora import make_rows, write_folder
+from corpora import dataset_of, make_rows, write_folder
 
 import hf_spurious as hs
 
@@ -166,6 +166,15 @@ def test_an_error_fails_whatever_fail_on_says(job, rows, inputs, says):
     assert says in result.annotations("error")[0].text
     assert [each.name for each in job.workspace.iterdir()] == ["private data"]
     assert_nothing_private(result, job)
+
+
+@pytest.mark.parametrize("config", ["", "nothing"])
+def test_an_error_that_offers_a_folder_as_a_config_does_not_name_it(job, rows, config):
+    for name in ("private_ann", "private_bob"):
+        dataset_of(rows[:2]).to_parquet(job.workspace / "data" / name / "rows.parquet")
+    result = job.use_action(source="data", config=config)
+    assert "--config [hidden]" in result.annotations("error")[0].text
+    assert "private_" not in result.published
 
 
 def test_the_full_text_of_an_error_is_kept_out_of_the_log(job, rows):

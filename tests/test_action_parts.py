@@ -17,6 +17,7 @@ from hf_spurious.action.runner import Runner
 from hf_spurious.errors import InputError, PublicError
 from hf_spurious.phrasing import quote
 from hf_spurious.results import Finding, Note
+from hf_spurious.rows.paths import EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN
 
 PROBE_OF = {"non_speech": "cnn", "leading_silence": "edges"}
 
@@ -89,6 +90,11 @@ def test_a_library_s_words_and_bare_paths_are_hidden():
     error.__cause__ = cause
     expected = "Bad (ValueError) in [hidden], [hidden] and [hidden]. Pass --jobs 1.5."
     assert public_message(error) == expected
+
+
+@pytest.mark.parametrize("example", [EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN, "'{id}_AUDIO'"])
+def test_our_own_examples_are_shown(example):
+    assert public_message(InputError(f"Use {example}.")) == f"Use {example}."
 
 
 def test_other_errors_show_only_what_is_safe():

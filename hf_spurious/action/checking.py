@@ -31,15 +31,18 @@ def run_check(folder: Path) -> Report:
     return Report.load(folder / "report.json")
 
 
-def _problem(arguments: list[str]) -> str | None:
+def _problem(flags: list[str], source: str) -> str | None:
     """Run the real command, so that its flags are parsed in one place."""
     command = typer.main.get_command(app)
     try:
-        with command.make_context("hf-spurious", ["check", *arguments]) as context:
+        with command.make_context("hf-spurious", ["check", *flags, "--", source]) as context:
             command.invoke(context)
     except typer.Exit as end:
         if end.exit_code not in EXIT_CODES.values():
-            return public_message(end.__context__ or end)  # what the command turned into an exit
+            message = public_message(end.__context__ or end)  # which the command made an exit
+            # The Hub shows its configs and splits to all. On a disk they are folders.
+            is_local = source.startswith("~") or Path(source).exists()
+            return hide(message) if is_local else message
     except typer.TyperException as error:
         return f"{hide(error.format_message()).rstrip('.')}. Correct the Action's inputs."
     return None
@@ -47,7 +50,5 @@ def _problem(arguments: list[str]) -> str | None:
 
 if __name__ == "__main__":
     inputs, out = Inputs.read(), Path(sys.argv[1])
-    if problem := _problem(
-        [*inputs.check_flags, "--traceback", f"--out={out}", "--", inputs.source]
-    ):
+    if problem := _problem([*inputs.check_flags, "--traceback", f"--out={out}"], inputs.source):
         (out / MESSAGE_FILE).write_text(problem, encoding="utf-8", errors="backslashreplace")

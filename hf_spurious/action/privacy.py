@@ -9,7 +9,7 @@ from typing import TextIO
 from ..column_names import AUDIO_NAMES, OTHER_LABEL_NAMES, SPEAKER_NAMES, name_key
 from ..errors import InputError, PublicError
 from ..report.terminal import inert
-from ..rows.paths import EXAMPLE_PATTERN
+from ..rows.paths import EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN
 from .inputs import given, token
 
 HIDDEN = "[hidden]"
@@ -22,11 +22,13 @@ FULL_TEXT = (
 )
 NAMING_INPUTS = ("config", "split", "revision", "audio", "label", "group")
 COMMON_COLUMNS = {*AUDIO_NAMES, *OTHER_LABEL_NAMES, *SPEAKER_NAMES}
-OWN_WORDS = {"metadata.csv", "wav.scp", "org/name", EXAMPLE_PATTERN}
+OWN_WORDS = {"metadata.csv", "wav.scp", "README.md", "org/name", "'{id}_AUDIO'"}
+OWN_WORDS |= {EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN}
 
 _QUOTED = r"""(?<!\w)(?:'(?P<single>(?:[^'\\]|\\.)*)'|"(?P<double>(?:[^"\\]|\\.)*)")"""
 _PATH = r"""(?:[^\s(]*[/\\]\S*|[^\s(]*\w\.[A-Za-z]\w*)(?<![.,;:])"""
-_SUSPECT = re.compile(f"{re.escape(EXAMPLE_PATTERN)}|{_QUOTED}|{_PATH}")
+_OFFERED_FOLDER = r"(?<=--config )\S+$"  # ends a command to paste, where it needs no quotes
+_SUSPECT = re.compile(f"{_QUOTED}|{_PATH}|{_OFFERED_FOLDER}")
 
 
 def divert_output(file: Path) -> TextIO:
@@ -70,7 +72,7 @@ def hide(message: str) -> str:
 
 def _is_public(match: re.Match[str]) -> bool:
     quoted = match["single"] or match["double"]
-    if quoted is None:
+    if quoted is None or match[0] in OWN_WORDS:
         return match[0] in OWN_WORDS
     is_flag = bool(re.fullmatch(r"--[a-z][a-z-]*", quoted))
     return is_flag or name_key(quoted) in COMMON_COLUMNS or quoted in map(given, NAMING_INPUTS)
