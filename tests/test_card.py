@@ -23,6 +23,7 @@ from hf_spurious.card.wording import phrases
 from hf_spurious.cli import app
 from hf_spurious.phrasing import quote
 from hf_spurious.report.model import UnreadableRow
+from hf_spurious.report.terminal import inert
 from hf_spurious.results import Acceptance, Filter, HubOrigin, Note, Sampling, SideTable
 
 STORED = Path(__file__).parent / "stored"
@@ -168,6 +169,14 @@ def test_a_shell_reads_the_command_as_it_was_given(text):
     script = command(changed(label=text)).replace("hf-spurious check", r"printf '%s\0'", 1)
     printed = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
     assert printed.decode().split("\0")[3:5] == ["--label", text]
+
+
+@pytest.mark.parametrize("text", ["a-->b", "<!--a", "a````b", "##[a]", "a::b"])
+def test_printable_text_needs_no_bash_and_is_not_changed_in_a_step_s_summary(text):
+    report = changed(label=text)
+    assert arguments(report)[3:5] == ["--label", text]
+    assert text not in command(report)
+    assert inert(command(report)) == command(report)
 
 
 def test_the_command_pins_the_commit_and_holds_every_option():

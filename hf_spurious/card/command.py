@@ -12,8 +12,8 @@ from ..settings import Settings
 from .placeholders import is_placeholder
 
 WIDTH = 78
-# These would end a comment or a code fence, or command a CI runner that sees them in a log.
-_UNSAFE = re.compile(r"<!--|-->|```|##\[")
+# Inside what would end a comment or a code fence, or command a CI runner that sees it in a log.
+_INSIDE_SYNTAX = re.compile(r"(?<=<)(?=!--)|(?<=--)(?=>)|(?<=``)(?=`)|(?<=##)(?=\[)|(?<=:)(?=:)")
 
 
 def repeat_command(report: Report) -> str:
@@ -79,8 +79,10 @@ def _csv_line(cells: Iterable[str]) -> str:
 
 def _for_shell(text: str) -> str:
     """On one line, whatever it holds."""
-    if text.isprintable() and not _UNSAFE.search(text):
-        return shlex.quote(text)
+    if text.isprintable():
+        parts = _INSIDE_SYNTAX.split(text)
+        return "''".join(map(shlex.quote, parts))
+    # Only a control character needs $'...', which dash cannot read.
     plain = re.compile(rb"[\w ,=]")
     codes = (bytes([code]) for code in text.encode(errors="replace"))
     spelled = (code.decode() if plain.match(code) else f"\\x{code.hex()}" for code in codes)
