@@ -14,6 +14,7 @@ import hf_spurious as hs
 from hf_spurious.card import update_readme, update_text
 from hf_spurious.card.section import update_bytes
 from hf_spurious.card.splice import END, START
+from hf_spurious.errors import PublicError
 
 SECTION = REPORT.to_card()
 LIMITS = "## Bias, Risks, and Limitations"
@@ -134,6 +135,17 @@ def test_a_broken_card_is_an_error_and_stays_as_it_is(card, message, tmp_path):
     with pytest.raises(hs.InputError, match=message):
         update_readme(path, REPORT)
     assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize("card", [f"See {START} {END}\n", f"<div>\n{START}\n{END}\n</div>\n"])
+def test_markers_that_share_a_block_are_broken_and_not_passed_over(card):
+    with pytest.raises(PublicError, match="found a damaged one on line 1"):
+        update_text(card, REPORT)
+
+
+@pytest.mark.parametrize("card", [f"See `{START}`.\n", f"<pre>\n{START}\n</pre>\n"])
+def test_a_marker_that_is_shown_as_code_is_none(card):
+    assert update_text(card, REPORT) == f"{card}\n{REPORT.to_card()}"
 
 
 def test_a_link_stays_a_link_and_the_file_keeps_its_mode(tmp_path):

@@ -9,7 +9,10 @@ from markdown_it import MarkdownIt
 
 BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")  # str.splitlines knows more ends than these
-_OUR_COMMENT = re.compile(r"\s*<!--\s*hf-spurious:")
+_OUR_COMMENT = re.compile(r"<!--\s*hf-spurious:")
+_CODE_OR_OTHER_COMMENT = re.compile(
+    r"(`+).*?\1|<(pre|code)\b.*?</\2>|<!--(?!\s*hf-spurious:).*?(?:-->|\Z)", re.DOTALL
+)
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 
 
@@ -22,14 +25,14 @@ class Heading(NamedTuple):
 class Comment(NamedTuple):
     line: int
     text: str
-    is_nested: bool  # in a list or a quotation
+    is_nested: bool  # in a paragraph, a list or a quotation
 
 
 @dataclass(frozen=True)
 class Outline:
     lines: list[str]  # with their ends, and without the byte-order mark
     headings: list[Heading]
-    comments: list[Comment]  # ours
+    comments: list[Comment]  # ours, each with the rest of its block
 
     @classmethod
     def of(cls, card: str) -> Self:
@@ -44,7 +47,8 @@ class Outline:
         comments = [
             Comment(first + token.map[0], token.content.strip(), bool(token.level))
             for token in tokens
-            if token.type == "html_block" and token.map and _OUR_COMMENT.match(token.content)
+            if token.type in ("html_block", "inline") and token.map
+            if _OUR_COMMENT.search(_CODE_OR_OTHER_COMMENT.sub("", token.content))
         ]
         return cls(lines, headings, comments)
 
