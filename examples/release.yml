@@ -30,8 +30,7 @@ jobs:
           # label: diagnosis
           # group: speaker_id
           fail-on: flagged
-          # The last step uploads data/README.md over the Hub's card, so keep your card there.
-          update-card: true
+          update-card: true # data/README.md, which the last step uploads over the Hub's card
           # accept: |
           #   hum in patient: The clinic's wiring hums. See section 3 of the paper.
 
