@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from .measure.workers import measure
-from .probes import choose_probes, run_probes
+from .probes import choose_probes, importing, run_probes
 from .report.build import build_report
 from .report.model import Report
 from .request import LabelKind, LabelMap, Location, Request, Where
@@ -47,6 +47,8 @@ def check(
     settings: Settings | str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     device: str = "cpu",
+    scheduler: Any = None,
+    cache: bool = True,
     progress: bool = True,
     **changes: Any,
 ) -> Report:
@@ -79,6 +81,8 @@ def check(
         settings: `Settings`, or the path of a TOML file.
         jobs: Cores to use; by default all. It does not change the result.
         device: Where torch trains the CNN.
+        scheduler: A Dask scheduler's address, or a `distributed.Client`, to measure the rows on.
+        cache: Whether each row's measurements are kept under `HF_HOME`, and used again.
         progress: Whether long steps show a bar.
         **changes: Single settings, such as `folds=5`. They override `settings`.
 
@@ -86,7 +90,7 @@ def check(
         InputError: The data or the settings cannot be used. The message says what to do.
     """
     settings = Settings.load(settings, **changes)
-    runtime = Runtime(jobs, device, progress)
+    runtime = Runtime(jobs, device, progress, cache, scheduler)
     probes = choose_probes(settings)
     request = Request.of(
         audio=audio,
@@ -112,7 +116,9 @@ def check(
     corpus = choose_rows(open_source(source, request, runtime), request)
     logger.info(corpus.describe())
     model = ModelScores.read(predictions, corpus) if predictions else None
-    measurements = measure(corpus.read(), len(corpus.measured), settings, runtime)
+    tasks = corpus.read() if scheduler is None else corpus.pieces()
+    with importing(probes):
+        measurements = measure(tasks, len(corpus.measured), settings, runtime)
     study = Study.of(corpus, measurements, settings.seed)
     decision = decide(study, probes, partial(run_probes, settings, runtime))
     return build_report(source, study, decision, settings, runtime, model, listen)

@@ -65,13 +65,14 @@ class Preview(Record):
     __repr__ = __str__
 
 
-def dry_run(source: Any, *, progress: bool = True, **reading: Any) -> Preview:
+def dry_run(source: Any, *, cache: bool = True, progress: bool = True, **reading: Any) -> Preview:
     """The columns that `check` would choose, and the rows and groups of each class.
 
     It takes `seed`, and the arguments of `check` that say how to read the data.
     """
     request = Request.of(**reading, is_dry_run=True)
-    return _preview(choose_rows(open_source(source, request, Runtime(progress=progress)), request))
+    runtime = Runtime(progress=progress, cache=cache)
+    return _preview(choose_rows(open_source(source, request, runtime), request))
 
 
 def _preview(corpus: Corpus) -> Preview:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from typing import Any
 
 from joblib import cpu_count
 from tqdm.auto import tqdm
@@ -15,6 +16,8 @@ class Runtime:
     jobs: int | None = None
     device: str = "cpu"
     progress: bool = True
+    cache: bool = True
+    scheduler: Any = None  # a Dask scheduler's address, or a client of one
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:

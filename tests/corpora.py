@@ -111,13 +111,13 @@ def dataset_of(rows, decode=False):
 
 def check(source, **options):
     """The real pipeline, with fewer seeds and no workers to wait for."""
-    return hs.check(source, **{"seeds": 2, "jobs": 1, "progress": False} | options)
+    return hs.check(source, **{"seeds": 2, "jobs": 1, "progress": False, "cache": False} | options)
 
 
-def read(source, **request):
+def read(source, cache=False, **request):
     """The rows as chosen, before any audio is decoded."""
     asked = Request.of(**request)
-    return choose_rows(open_source(source, asked, Runtime(progress=False)), asked)
+    return choose_rows(open_source(source, asked, Runtime(progress=False, cache=cache)), asked)
 
 
 def outcome(report):

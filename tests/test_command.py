@@ -135,7 +135,7 @@ def test_stopping_a_run_leaves_no_worker_and_no_file(how, tmp_path):
         data / "metadata.csv", [("file", "label"), *((f"{n}.wav", n % 2) for n in range(1000))]
     )
     process = psutil.Popen(
-        [*COMMAND, "check", data, "--jobs", "2"],
+        [*COMMAND, "check", data, "--jobs", "2", "--no-cache"],
         env=os.environ | {"TMPDIR": str(scratch), "HF_HOME": str(scratch)},
         stderr=subprocess.PIPE,
         text=True,

@@ -109,6 +109,6 @@ def test_shuffled_spans_open_each_recording_once(is_embedded, tmp_path, monkeypa
     starts = np.random.default_rng(0).permutation(80) / 2
     lengths = 0.25 + np.arange(80) / 400
     tasks = [(span(paths[at % 2], starts[at], starts[at] + lengths[at]), {}) for at in range(80)]
-    measured = measure(tasks, 80, DetectorSettings(), Runtime(jobs=1, progress=False))
+    measured = measure(tasks, 80, DetectorSettings(), Runtime(jobs=1, progress=False, cache=False))
     assert opened == paths[is_embedded:]
     assert measured["seconds"] == pytest.approx(lengths)

@@ -151,3 +151,15 @@ def test_a_long_recording_is_measured_in_bounded_memory(monkeypatch, tmp_path):
 def test_flac_that_libsndfile_rejects(recordings):
     lengths = [len(samples_of(str(path))) for path in sorted(recordings.glob("odd/*.flac"))]
     assert sorted(lengths) == [26_560, 31_040]
+
+
+@pytest.mark.parametrize("channels", [1, 2, 7, 8])
+@pytest.mark.parametrize(
+    ("format", "subtype"), [("OGG", "VORBIS"), ("WAV", "PCM_U8"), ("WAV", "PCM_24")]
+)
+def test_any_number_of_channels_is_averaged(channels, format, subtype):
+    samples = speech()[:, None] * np.linspace(1, 0.5, channels, dtype="f4")
+    data = wav(samples, subtype=subtype, format=format)
+    expected = soundfile.read(io.BytesIO(data), always_2d=True)[0].mean(axis=1)
+    with decode(data)[1] as signal:
+        np.testing.assert_allclose(signal.read(0, len(expected)), expected, atol=1e-5)

@@ -79,6 +79,7 @@ def test_a_large_set_is_sampled_unasked(hub, monkeypatch):
 
 def test_the_labels_of_a_huge_set_are_themselves_sampled(hub, monkeypatch):
     monkeypatch.setattr(hub_parquet, "MOST_GROUPS", 60)
+    monkeypatch.setattr(hub_source, "LARGEST_DOWNLOAD", 10**6)
     hub.add(NAME, sorted_set(10, classes=4, groups=400))
     corpus = read(NAME, max_rows=1000)
     assert corpus.sample.rows == 4000

@@ -19,12 +19,14 @@ from .stored import StoredAudio, Waveform
 
 MAX_HOURS = 24
 MIN_RATE = 1000
+MOST_PLANES = 7  # with more, PyAV reads past the end of their list
 LOUDEST_SAMPLE = 2.0**31  # float files may hold integer scales; beyond that, squares overflow
 SLACK_SECONDS = 0.25  # codecs pad and trim; more than this is missing audio
 # PyAV 18, the last for Python 3.11, fails on a tag that is not UTF-8 unless told not to.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:2] == "18" else {}
 FFMPEG_OPTIONS = {
     "max_probe_packets": "1",  # the default reads ahead, at six times the cost for a short clip
+    "max_size": str(2**16),  # of a WAV packet; the default makes a call for each 4 kB
     "protocol_whitelist": "none",  # a playlist named .wav must not open other files or URLs
 }
 
@@ -108,12 +110,11 @@ def frames_of(container: InputContainer, most_lost: float = math.inf) -> Iterato
 
 def mono_blocks(frames: Iterable[av.AudioFrame], wanted: Sequence[int] = ()) -> Iterator[Block]:
     """The mean of the wanted channels, or of all. Frames are pooled, as each call costs time."""
-    pool, to_float = av.AudioFifo(), av.AudioResampler(format="flt")
+    pool = av.AudioFifo()
 
     def drain() -> Iterator[Block]:
-        for frame in to_float.resample(pool.read()) if pool.samples else ():
-            channels = frame.to_ndarray().reshape(frame.samples, -1).T
-            yield _mix_down(channels, wanted), frame.sample_rate
+        if frame := pool.read() if pool.samples else None:
+            yield _mix_down(_channels(frame), wanted), frame.sample_rate
 
     for frame in frames:
         frame.pts = None
@@ -121,6 +122,19 @@ def mono_blocks(frames: Iterable[av.AudioFrame], wanted: Sequence[int] = ()) -> 
         if pool.samples >= BLOCK:
             yield from drain()
     yield from drain()
+
+
+def _channels(frame: av.AudioFrame) -> np.ndarray:
+    """As floats. FFmpeg's converter would start threads for every file."""
+    if frame.format.is_planar and frame.layout.nb_channels > MOST_PLANES:
+        (frame,) = av.AudioResampler(format="flt").resample(frame)
+    stored = frame.to_ndarray()
+    samples = stored.astype(np.float32, copy=False)
+    if stored.dtype.kind != "f":
+        full_scale = 2.0 ** (8 * stored.itemsize - 1)
+        samples /= full_scale
+        samples -= stored.dtype.kind == "u"
+    return samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
 
 
 def waveform_channels(waveform: Waveform) -> tuple[Header, np.ndarray]:
@@ -142,6 +156,8 @@ def _mix_down(channels: np.ndarray, wanted: Sequence[int]) -> np.ndarray:
     if wanted and max(wanted) >= len(channels):
         raise UnreadableAudioError(f"the file has no channel {max(wanted)}, counting from 0")
     channels = channels[list(wanted)] if wanted else channels
+    if len(channels) == 1 and np.abs(channels).max(initial=0) <= LOUDEST_SAMPLE:
+        return channels[0].astype(np.float32, copy=False) + 0  # as below, -0 becomes 0
     mono = np.zeros(channels.shape[1], np.float32)
     for channel in channels:
         mono += np.where(np.abs(channel) <= LOUDEST_SAMPLE, channel, 0)  # NaN becomes silence

@@ -46,6 +46,10 @@ class Span:
 RowAudio = StoredAudio | Span
 
 
+def whole(audio: RowAudio) -> StoredAudio:
+    return audio.audio if isinstance(audio, Span) else audio
+
+
 def stored_audio(cell: Any) -> StoredAudio:
     """The audio in a cell of a data set, in any of the forms that `datasets` uses."""
     # A decoder from `datasets` keeps the file that it came from, and we need the file's header.

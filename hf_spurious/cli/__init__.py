@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
+from .cache import cache
 from .card import card
 from .check import check
 from .demo import demo
@@ -12,6 +13,7 @@ from .demo import demo
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(check)
 app.command()(card)
+app.command()(cache)
 app.command()(demo)
 
 

@@ -82,6 +82,10 @@ def check(
     json: Annotated[bool, typer.Option("--json", help="Print the report alone, as JSON.")] = False,
     jobs: Jobs = None,
     device: Annotated[str, typer.Option(metavar="D", help="Where the CNN trains.")] = "cpu",
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Measure the rows on this Dask cluster.")
+    ] = None,
+    cache: Annotated[bool, typer.Option(help="Keep each row's measurements, to use again.")] = True,
     traceback: Traceback = False,
     settings: Annotated[
         Path | None,
@@ -134,7 +138,9 @@ def _show_preview(source: str, given: dict[str, Any], as_json: bool) -> None:
     changes = {name: given.pop(name) for name in Settings.model_fields if name in given}
     seed = Settings.load(given.pop("settings", None), **changes).seed
     reading = {
-        k: v for k, v in given.items() if k not in ("predictions", "listen", "jobs", "device")
+        k: v
+        for k, v in given.items()
+        if k not in ("predictions", "listen", "jobs", "device", "scheduler")
     }
     preview = dry_run(source, seed=seed, **reading)
     say(preview.model_dump_json(indent=2, ensure_ascii=True) if as_json else inert(str(preview)))

@@ -71,7 +71,7 @@ def running(show_traceback: bool) -> Iterator[None]:
 def _explain(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "The disk is full. Free some space, or set TMPDIR to a folder on another disk."
     if isinstance(error, MemoryError) or type(error).__name__ == "TerminatedWorkerError":
         return "The memory ran out, or a worker was killed. Try again with fewer --jobs."

@@ -16,6 +16,10 @@ def demo(jobs: Jobs = None, traceback: Traceback = False) -> None:
 
         for number, (story, hum) in enumerate(TWINS, 1):
             typer.secho(f"{number}. {story}", bold=True)
-            show(pipeline.check(write_corpus(Path(scratch, str(number)), hum), jobs=jobs))
+            show(
+                pipeline.check(
+                    write_corpus(Path(scratch, str(number)), hum), jobs=jobs, cache=False
+                )
+            )
             typer.echo()
         typer.echo("Now try your own: hf-spurious check FOLDER")

@@ -13,6 +13,7 @@ from huggingface_hub import constants, errors, hf_hub_download, hf_hub_url
 from huggingface_hub.file_download import repo_folder_name
 from tqdm import tqdm
 
+from ..cache import Cache
 from ..errors import InputError, PublicError
 from ..runtime import Runtime
 from .client import explained, patiently, request
@@ -27,26 +28,35 @@ class Repo:
     name: str
     commit: str
     token: str | None = field(repr=False)
-    _locations: dict[str, str] = field(default_factory=dict, repr=False)
+    is_cached: bool = False  # whether parts of files are kept, as whole ones always are
+    _locations: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def at(cls, name: str, revision: str | None, token: str | None) -> Self:
+    def at(
+        cls, name: str, revision: str | None, token: str | None, is_cached: bool = False
+    ) -> Self:
         """Every later request names the commit, so a push in mid-run changes nothing."""
         path = f"{name}/revision/{quote(revision, safe='')}" if revision else name
         url = f"{constants.ENDPOINT}/api/datasets/{path}"
         with explained(name):
             ask = partial(request, "GET", url, token, params={"expand": "sha"})
             info = patiently(ask, is_first_contact=True).json()
-        return cls(info.get("id", name), info["sha"], token)
+        return cls(info.get("id", name), info["sha"], token, is_cached)
 
     def branch(self, revision: str) -> Self | None:
         try:
-            return self.at(self.name, revision, self.token)
+            return self.at(self.name, revision, self.token, self.is_cached)
         except PublicError as error:
             missing = errors.RevisionNotFoundError | errors.EntryNotFoundError
             if isinstance(error.__cause__, missing):
                 return None
             raise
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker on another machine needs no list of the files."""
+        return {name: value for name, value in vars(self).items() if name != "sizes"} | {
+            "_locations": {}
+        }
 
     @property
     def folder(self) -> Path:
@@ -69,6 +79,15 @@ class Repo:
         return self._request("GET", self._url(path)).content
 
     def read_range(self, path: str, start: int, stop: int) -> bytes:
+        cache = Cache.here() if self.is_cached else None
+        key = f"{constants.ENDPOINT} {self.name} {self.commit} {start} {stop} {path}"
+        if not (data := cache and cache.get("downloads", key)):
+            data = self._fetch_range(path, start, stop)
+            if cache:
+                cache.put("downloads", key, data)
+        return data
+
+    def _fetch_range(self, path: str, start: int, stop: int) -> bytes:
         """From the server that holds the file, so that only the first counts toward the limit."""
 
         def ask() -> Any:
@@ -89,34 +108,32 @@ class Repo:
         return response.content if response.status_code == 206 else response.content[start:stop]
 
     def download(self, paths: Sequence[str], runtime: Runtime) -> None:
-        def download_one(path: str) -> None:
-            ask = partial(
-                hf_hub_download,
-                self.name,
-                path,
-                repo_type="dataset",
-                revision=self.commit,
-                token=self.token,
-                tqdm_class=Feeder,
-            )
-            with explained(self.name):
-                patiently(ask)
-
         missing = [path for path in paths if not (self.folder / path).exists()]
-        with runtime.progress_bar(
-            "Downloading", sum(map(self.sizes.__getitem__, missing)), "B"
-        ) as bar:
+        size = sum(self.sizes[path] for path in missing)
+        with runtime.progress_bar("Downloading", size, "B") as bar:
+            list(in_threads(partial(self.download_one, count=bar.update), missing))
 
-            class Feeder(tqdm):
-                """Shows nothing itself, as it would name the file."""
+    def download_one(self, path: str, count: Callable[[Any], object] = int) -> str:
+        """Gives where it lies. `count` is told of the bytes as they come."""
 
-                def __init__(self, *_: Any, **__: Any) -> None:
-                    super().__init__(disable=True)
+        class Counter(tqdm):
+            """Shows nothing itself, as it would name the file."""
 
-                def update(self, n: float | None = 1) -> None:
-                    bar.update(n)
+            def __init__(self, *_: Any, **__: Any) -> None:
+                super().__init__(disable=True)
 
-            list(in_threads(download_one, missing))
+            def update(self, n: float | None = 1) -> None:
+                count(n)
+
+        options: dict[str, Any] = {
+            "revision": self.commit,
+            "token": self.token,
+            "tqdm_class": Counter,
+        }
+        with explained(self.name):
+            return patiently(
+                lambda: hf_hub_download(self.name, path, repo_type="dataset", **options)
+            )
 
     def _url(self, path: str) -> str:
         return hf_hub_url(self.name, path, repo_type="dataset", revision=self.commit)

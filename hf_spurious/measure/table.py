@@ -1,7 +1,7 @@
 """The measurements of all rows: Arrow columns, and the long arrays on disk beside them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -114,7 +114,7 @@ def _columns(row: MeasuredRow) -> dict[str, Any]:
         "error": found.error,
         "digest": found.digest,
         "recording": row.recording or found.digest,
-        "header": asdict(row.header) if row.header else None,
+        "header": vars(row.header) if row.header else None,
         "seconds": found.length / RATE,
         "profile": row.profile,
     }

@@ -1,6 +1,8 @@
 """Ways to predict the label from anything but the speech."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -40,6 +42,15 @@ def choose_probes(settings: Settings) -> list[str]:
             "Those probes only write notes, so there can be no verdict. Add conditions."
         )
     return chosen
+
+
+@contextmanager
+def importing(names: Sequence[str]) -> Iterator[None]:
+    """Meanwhile, since torch takes seconds. An import that fails will do so again in its turn."""
+    with ThreadPoolExecutor(1) as pool:
+        for name in PROBES.keys() & names:
+            pool.submit(import_module, f".{name}", __name__)
+        yield
 
 
 def run_probes(

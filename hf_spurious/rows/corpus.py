@@ -15,6 +15,7 @@ from ..phrasing import count, listing, quote, quote_all
 from ..reasons import NO_GROUP, REPEATED, UNLABELLED
 from ..request import Request
 from ..results import Filter, Sampling, SideTable
+from ..sources.pieces import Piece
 from ..sources.side_tables import read_side_tables
 from ..sources.source import Column, Source
 from . import filters, sampling
@@ -61,6 +62,12 @@ class Corpus:
             return found
         numbered = zip(self.rows[rows].tolist(), found, strict=True)
         return ((spans.span(row, audio), known) for row, (audio, known) in numbered)
+
+    def pieces(self) -> Iterator[Piece | tuple[RowAudio, Mapping[str, Any]]]:
+        """The measured rows, for workers that read the shards themselves."""
+        if self.spans:  # those of one recording must be found, to be cut together
+            return self.read()
+        return self.source.pieces(self.audio, self.rows[self.measured], DETECTION_COLUMNS)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(

@@ -85,16 +85,18 @@ def _declared(entry: dict[str, Any]) -> Config:
 
 
 def folder_configs(paths: Collection[str]) -> list[Config]:
-    """Where no README declares any, each folder that is no split may be one."""
+    """Where no README declares any, each folder that is no split may be asked for as one."""
     folders = {posixpath.dirname(path) for path in paths}
     names = {folder.split("/")[0] for folder in folders} - {""}
     if len(names) == 1:  # such as `data/`
         names = {"/".join(folder.split("/")[:2]) for folder in folders} - {"", *names} or names
-    return [
+    configs = [
         Config(posixpath.basename(name), {None: [re.sub(r"([*?[])", r"[\1]", name) + "/**"]})
         for name in sorted(names)
         if "=" not in name and not SPLIT_NAME.fullmatch(posixpath.basename(name))
     ]
+    is_taken = any(config.name == "default" for config in configs)
+    return configs if is_taken else [*configs, Config("default")]  # as `datasets` calls the whole
 
 
 def choose_configs(configs: Sequence[Config], asked: Sequence[str], source: str) -> list[Config]:
@@ -104,8 +106,6 @@ def choose_configs(configs: Sequence[Config], asked: Sequence[str], source: str)
         zip(names, configs, strict=True)
     )
     chosen = [by_name.get(name) or by_name.get(name.casefold()) for name in asked]
-    if asked and not configs:
-        raise PublicError("The data set has no configs. Leave out --config.")
     if None in chosen:
         problem = f"There is no config {quote(asked[chosen.index(None)])}. The data set has"
     elif asked:

@@ -35,7 +35,7 @@ LEAST_ARCHIVES = 16  # in a sample, since an archive's labels cannot be read ahe
 
 
 def read_hub(name: str, request: Request, runtime: Runtime) -> Source:
-    repo = Repo.at(name, request.revision, request.token)
+    repo = Repo.at(name, request.revision, request.token, runtime.cache)
     origin = HubOrigin(repo=repo.name, revision=request.revision, commit=repo.commit)
     paths = [path for path in repo.sizes if not any(map(is_litter, path.split("/")))]
     configs = declared_configs(repo.read("README.md")) if "README.md" in paths else []
@@ -78,8 +78,8 @@ def _read(
     is_large = sum(repo.sizes[path] for path in parquet) > LARGEST_DOWNLOAD
     shards: dict[str, Shard] = {}
     rows, is_partly_listed = None, False
-    if parquet and (is_large or request.max_rows or request.is_dry_run):
-        shards, rows = survey(repo, parquet, request, runtime)
+    if parquet and (is_large or request.max_rows or request.is_dry_run or runtime.scheduler):
+        shards, rows = survey(repo, parquet, request, runtime, is_large)
         is_partly_listed = rows != sum(len(shard.text) for shard in shards.values())
         stored = sorted({*stored} - {*parquet})
     repo.download(stored, runtime)
@@ -96,7 +96,7 @@ def _read(
         return shards.get(local[str(path)]) or read_file(path)
 
     sizes = {path: repo.sizes[name] for path, name in local.items()}
-    remote = Remote(origin, repo.folder, sizes, download, is_partly_listed, rows)
+    remote = Remote(origin, repo.folder, sizes, download, repo.download_one, is_partly_listed, rows)
     unread = {*parquet, *(p for p in chosen if p.lower().endswith(ARCHIVE_SUFFIXES))}
     unread -= {*shards, *stored}
     files = {name: {p: own[p] for p in own if p not in unread} for name, own in files.items()}

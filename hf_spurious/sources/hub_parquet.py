@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from ..request import Request
 from ..runtime import Runtime
 from ..spreading import spread
 from .arrow import arrow_shard, plain_columns
-from .parquet import audio_batches, complaining
+from .parquet import audio_batches, complaining, row_groups
 from .shard import MAX_ROWS, Shard, refuse_if_repeated
 
 # The labels of each row group cost a request or two. Past these, an even share is read.
@@ -29,8 +29,8 @@ NEEDED_NAMES = {*AUDIO_NAMES, *LABEL_NAMES, *OTHER_LABEL_NAMES, *SPEAKER_NAMES}
 class HubFile(io.RawIOBase):
     """Each read is one request, unless `preload` has foreseen it."""
 
-    def __init__(self, repo: Repo, path: str) -> None:
-        self._fetch, self._size = partial(repo.read_range, path), repo.sizes[path]
+    def __init__(self, repo: Repo, path: str, size: int) -> None:
+        self._fetch, self._size = partial(repo.read_range, path), size
         self._place, self._pieces = 0, dict[int, bytes]()
 
     def preload(self, ranges: Sequence[tuple[int, int]]) -> None:
@@ -61,16 +61,20 @@ class HubFile(io.RawIOBase):
 
 
 def survey(
-    repo: Repo, paths: Sequence[str], request: Request, runtime: Runtime
+    repo: Repo, paths: Sequence[str], request: Request, runtime: Runtime, is_large: bool
 ) -> tuple[dict[str, Shard], int | None]:
     """The shards by path, and the rows of all the files, if all were opened."""
-    scale = max(1, (request.max_rows or 0) / ROWS_SERVED)
+    scale = max(1, (request.max_rows or 0) / ROWS_SERVED) if is_large else MAX_ROWS
     opened = [
         paths[at] for at in sorted(spread(len(paths), request.seed)[: int(MOST_FILES * scale)])
     ]
     with runtime.progress_bar("Listing the rows", len(opened), "file") as bar:
         footers = {}
-        for path, footer in zip(opened, in_threads(partial(_footer, repo), opened), strict=True):
+        for path, footer in zip(
+            opened,
+            in_threads(lambda path: _footer(repo, path, repo.sizes[path]), opened),
+            strict=True,
+        ):
             footers[path] = footer
             bar.update()
 
@@ -96,9 +100,9 @@ def survey(
     return shards, total if len(opened) == len(paths) else None
 
 
-def _footer(repo: Repo, path: str) -> pq.FileMetaData:
+@lru_cache(MOST_FILES)  # a footer is too large to send to a worker with each task
+def _footer(repo: Repo, path: str, size: int) -> pq.FileMetaData:
     """Left to itself, pyarrow reads the last 64 kB, which may be much of a small file."""
-    size = repo.sizes[path]
     start = max(size - min(max(size // 100, 8), LIKELY_FOOTER), 0)
     tail = repo.read_range(path, start, size) if size else b""
     missing = int.from_bytes(tail[-8:-4], "little") + 8 - len(tail)
@@ -135,7 +139,7 @@ def _extents(group: pq.RowGroupMetaData) -> dict[str, tuple[int, int]]:
 def _read_group(
     repo: Repo, path: str, footer: pq.FileMetaData, number: int, columns: Sequence[str]
 ) -> pa.Table:
-    file, extents = HubFile(repo, path), _extents(footer.row_group(number))
+    file, extents = HubFile(repo, path, repo.sizes[path]), _extents(footer.row_group(number))
     file.preload([extents[name] for name in columns if name in extents])
     with complaining(path), pq.ParquetFile(file, metadata=footer, pre_buffer=False) as parquet:
         return parquet.read_row_group(number, columns, use_threads=False)
@@ -148,12 +152,12 @@ def _shard(
     schema: pa.Schema,
     tables: Mapping[int, pa.Table],
 ) -> Shard:
-    def opened() -> pq.ParquetFile:
-        file = HubFile(repo, path)
-        return pq.ParquetFile(file, metadata=footer, buffer_size=READ_AT_ONCE, pre_buffer=False)
-
+    opened = partial(_open, repo, path, repo.sizes[path])
     payload = partial(audio_batches, opened, path, list(tables))
     shard = arrow_shard(schema, lambda _: tables.values(), payload, (repo.folder / path).parent)
-    groups = map(footer.row_group, tables)
-    blocks = [(g.num_rows, sum(b - a for a, b in _extents(g).values())) for g in groups]
-    return replace(shard, blocks=tuple(blocks))
+    return replace(shard, blocks=row_groups(footer, tables))
+
+
+def _open(repo: Repo, path: str, size: int) -> pq.ParquetFile:
+    file, footer = HubFile(repo, path, size), _footer(repo, path, size)
+    return pq.ParquetFile(file, metadata=footer, buffer_size=READ_AT_ONCE, pre_buffer=False)

@@ -19,6 +19,8 @@ from ..runtime import Runtime
 from .arrow import arrow_shard
 from .shard import Shard, records_shard, refuse_if_too_many
 
+MOST_BLOCKS = 256
+
 
 def read_object(source: Any, runtime: Runtime, split: str | None = None) -> list[Shard]:
     if isinstance(source, datasets.DatasetDict | datasets.IterableDatasetDict):
@@ -40,7 +42,19 @@ def read_saved(folder: Path, runtime: Runtime, split: str | None = None) -> list
         saved = datasets.load_from_disk(str(folder))
     except (OSError, ValueError) as error:
         raise InputError(f"The saved data set is incomplete ({error}). Save it again.") from error
-    return [replace(shard, folder=folder) for shard in read_object(saved, runtime, split)]
+    size = sum(file.stat().st_size for file in folder.rglob("*.arrow"))
+    shards = read_object(saved, runtime, split)
+    # Each block costs a worker the opening of the whole data set, so there are few.
+    row_bytes = size // max(sum(len(shard.text) for shard in shards), 1)
+    return [
+        replace(shard, folder=folder, file=folder, blocks=_blocks(len(shard.text), row_bytes))
+        for shard in shards
+    ]
+
+
+def _blocks(rows: int, row_bytes: int) -> tuple[tuple[int, int], ...]:
+    parts = np.array_split(np.arange(rows), MOST_BLOCKS)
+    return tuple((len(part), len(part) * row_bytes) for part in parts)
 
 
 def read_dataset(dataset: datasets.Dataset, split: str | None = None) -> Shard:

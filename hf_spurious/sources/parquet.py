@@ -1,7 +1,8 @@
 """Parquet files, read in place: no copy of the audio is made."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,12 +24,26 @@ def read_parquet(path: Path) -> Shard:
     with complaining(path), opened() as file:
         refuse_if_repeated(file.schema_arrow.names, path)
         refuse_if_too_many(file.metadata.num_rows)
-        return arrow_shard(
+        shard = arrow_shard(
             file.schema_arrow,
             lambda columns: file.iter_batches(columns=columns, use_threads=False),
             partial(audio_batches, opened, path, range(file.num_row_groups)),
             path.parent,
         )
+        return replace(
+            shard, file=path, blocks=row_groups(file.metadata, range(file.num_row_groups))
+        )
+
+
+def row_groups(footer: pq.FileMetaData, numbers: Iterable[int]) -> tuple[tuple[int, int], ...]:
+    """The rows and the stored bytes of each."""
+    return tuple(
+        (
+            group.num_rows,
+            sum(group.column(at).total_compressed_size for at in range(group.num_columns)),
+        )
+        for group in map(footer.row_group, numbers)
+    )
 
 
 def audio_batches(

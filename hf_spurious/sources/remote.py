@@ -17,5 +17,7 @@ class Remote:
     folder: Path
     sizes: Mapping[str, int]  # of each file, under the path that it will have here
     download: Callable[[Iterable[str]], None]  # takes such paths, and ignores others
+    # For a worker: downloads one file by its path in the repository, and gives where it lies there.
+    download_there: Callable[[str], str]
     is_partly_listed: bool = False  # whether even the labels of some rows were left unread
     rows: int | None = None  # if so, how many there are in all, where that is known

@@ -37,8 +37,9 @@ class Shard:
     read: PayloadReader = field(default=lambda *_: iter(()))
     nested: tuple[str, ...] = ()  # columns left out of `text`, as they hold lists or the like
     declares_spans: bool = False  # a manifest's `start`, `end` and channels need no inference
-    # If its audio is yet to be downloaded: the rows and bytes of each part that comes whole.
+    # If `read` can be sent to another machine: the rows and bytes of each part that is read whole.
     blocks: tuple[tuple[int, int], ...] = ()
+    file: Path | None = None  # that has those blocks, unless they are still on the Hub
 
 
 def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: Any) -> Shard:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -22,6 +22,7 @@ from .files import (
     posix_name,
     walk,
 )
+from .pieces import Piece, downloading_pieces, in_parts
 from .remote import Remote
 from .shard import Shard, refuse_if_too_many
 from .sniffing import UnreadTables
@@ -135,7 +136,7 @@ class Source(Mapping[str, Column]):
         of_rows, sizes = [], {}
         parts: Sequence[tuple[object, int, int]]
         for place, shard in enumerate(self.shards):
-            if shard.blocks and _is_embedded(shard, column):
+            if shard.blocks and not shard.file and _is_embedded(shard, column):
                 parts = [((place, at), *block) for at, block in enumerate(shard.blocks)]
             else:
                 paths = enumerate(self._paths(shard, column))
@@ -151,23 +152,47 @@ class Source(Mapping[str, Column]):
         self, column: str, rows: np.ndarray, extra: Sequence[str] = ()
     ) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
         """The audio of these rows, which ascend, with any `extra` payload columns they have."""
-        if self.remote:
-            paths = self.paths(column)
-            self.remote.download(filter(None, (paths[row] for row in rows)))
-        return self._read(column, rows, extra)
+        for shard, own_rows in self._by_shard(rows):
+            yield from self._read(shard, column, own_rows, extra)
 
-    def _read(
-        self, column: str, rows: np.ndarray, extra: Sequence[str]
-    ) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
+    def pieces(
+        self, column: str, rows: np.ndarray, extra: Sequence[str] = ()
+    ) -> Iterator[Piece | tuple[StoredAudio, Mapping[str, Any]]]:
+        """As `read`, but what a worker on another machine can read is left for it to."""
+        remote, is_plain = self.remote, not self._is_rooted
+        has_recordings = remote is not None and any(map(has_audio_suffix, remote.sizes))
+        locate = RepositoryLocator(remote.folder, ()) if remote else Locator()
+        for shard, own_rows in self._by_shard(rows):
+            own, paths = _audio_column(shard, column), self._paths(shard, column)
+            is_reachable = shard.blocks and not (remote and (shard.file or has_recordings))
+            if is_plain and is_reachable and _is_embedded(shard, column):
+                wanted = [name for name in (own, *extra) if name in shard.payload]
+                for part in in_parts(own_rows, shard.blocks):
+                    cells, find = partial(shard.read, wanted, part), partial(locate, shard.folder)
+                    yield Piece(cells, len(part), own, extra, find, shard.file)
+            elif is_plain and remote and not shard.payload:
+                yield from downloading_pieces(remote, [paths[row] for row in own_rows])
+            else:
+                yield from self._read(shard, column, own_rows, extra)
+
+    def _by_shard(self, rows: np.ndarray) -> Iterator[tuple[Shard, np.ndarray]]:
         starts = np.cumsum([0, *(len(shard.text) for shard in self.shards)])
         parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
         for shard, start, part in zip(self.shards, starts, parts, strict=False):
-            own, paths = _audio_column(shard, column), self._paths(shard, column)
-            wanted = [name for name in (own, *extra) if name in shard.payload]
-            cells = shard.read(wanted, part - start) if wanted and len(part) else [{}] * len(part)
-            for row, cell in zip(part - start, cells, strict=True):
-                audio = paths[row] or self._stored(shard, cell.get(own))
-                yield audio, {name: cell.get(name) for name in extra}
+            if len(part):
+                yield shard, part - start
+
+    def _read(
+        self, shard: Shard, column: str, rows: np.ndarray, extra: Sequence[str]
+    ) -> Iterator[tuple[StoredAudio, Mapping[str, Any]]]:
+        own, paths = _audio_column(shard, column), self._paths(shard, column)
+        if self.remote:
+            self.remote.download(filter(None, (paths[row] for row in rows)))
+        wanted = [name for name in (own, *extra) if name in shard.payload]
+        cells = shard.read(wanted, rows) if wanted else [{}] * len(rows)
+        for row, cell in zip(rows, cells, strict=True):
+            audio = paths[row] or self._stored(shard, cell.get(own))
+            yield audio, {name: cell.get(name) for name in extra}
 
     def _stored(self, shard: Shard, cell: Any) -> StoredAudio:
         """An audio column may hold a path with no bytes."""

@@ -57,7 +57,13 @@ def read_webdataset(path: Path) -> Shard:
                 yield {"audio": _content(archive, audio[row]) if row < len(audio) else None}
 
     return records_shard(
-        records, path.parent, embedded_audio=("audio",), payload=("audio",), read=read
+        records,
+        path.parent,
+        embedded_audio=("audio",),
+        payload=("audio",),
+        read=read,
+        file=path,
+        blocks=((len(records), path.stat().st_size),),
     )
 
 
