@@ -42,6 +42,8 @@ SPEAKER_NAMES = _keys("speaker_label spk_label") + _with_ids(
 )
 BARE_ID_NAMES = _keys("id pid uid")
 SESSION_NAMES = _with_ids("session recording video chapter")
+# Their values may be people or files, so no card shows them.
+PRIVATE_NAMES = {*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "name", "stem"}
 NEVER_LABEL_NAMES = _keys(
     "id index unnamed0 split duration length start end offset sampling_rate sample_rate text "
     "transcript transcription sentence notes comment audio_channel"

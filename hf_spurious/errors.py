@@ -9,5 +9,10 @@ class PublicError(InputError):
     """Its message names no speaker, file or local path, so a public log may show all of it."""
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """The system kills a worker that takes too much."""
+    return isinstance(error, MemoryError) or type(error).__name__ == "TerminatedWorkerError"
+
+
 class UnreadableAudioError(Exception):
     """One recording cannot be decoded. Its row is skipped and counted; the run goes on."""

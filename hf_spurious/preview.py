@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+from rich.filesize import decimal
+
 from .phrasing import count, quote
 from .reasons import in_words
 from .report.wording import how_chosen
@@ -82,6 +84,8 @@ def _preview(corpus: Corpus) -> Preview:
         groups[label].add(group)
     reasons = [why for why, label in zip(corpus.skipped, labelling.labels, strict=True) if label]
     notes = [note.text for note in labelling.notes]
+    if size := corpus.download_bytes:
+        notes.append(f"The check would download up to {decimal(size)} of audio.")
     if labelling.grouping == "cluster":
         notes.append(f"No speakers are named. {corpus.how_to_name_speakers()}")
     return Preview(

@@ -53,6 +53,7 @@ class Sampling(Record):
     max_rows: int | None  # as asked for; None if the size of the download set it
     rows: int | None  # None if they could not be counted without a download
     classes: dict[str, int]  # of the rows whose labels were read
+    unlabelled: int = 0  # of those too
 
 
 class Acceptance(Record):

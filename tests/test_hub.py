@@ -346,3 +346,50 @@ def test_class_names_come_from_the_features(hub, rows):
     ).to_parquet(buffer)
     hub.add(NAME, {"train.parquet": buffer.getvalue()})
     assert read(NAME, max_rows=10).labelling.class_sizes == {"case": 5, "control": 5}
+
+
+@pytest.mark.parametrize("names", ["{'0': no, '1': yes}", "[no, yes]"])
+def test_class_names_may_stand_in_the_card_alone(names, hub, rows):
+    features = f"features:\n  - name: label\n    dtype:\n      class_label:\n        names: {names}"
+    table = csv(table_of(rows)).replace(b"case", b"1").replace(b"control", b"0")
+    readme = f"---\ndataset_info:\n  {features}\n---\n".encode()
+    hub.add(
+        NAME, loose(rows) | {"metadata.csv": table.replace(b",1,", b",-1,", 2), "README.md": readme}
+    )
+    assert read(NAME).labelling.class_sizes == {"no": 16, "yes": 14}
+
+
+def test_an_old_repository_is_read_through_its_conversion(hub, rows):
+    repo = hub.add(NAME, {"load.py": b"", "a.tar.gz": b"?", "README.md": card("- ks\n- er")})
+    repo.push({f"{name}/test/0000.parquet": parquet(rows) for name in ("ks", "er")}, CONVERSION)
+    assert len(read(NAME, config="ks").rows) == 32
+
+
+def test_a_repository_with_no_configs_has_the_one_called_default(hub, rows):
+    hub.add(NAME, LAYOUTS["parquet"](rows, None))
+    assert len(read(NAME, config="default").rows) == 32
+
+
+def test_a_garbled_token_or_a_log_in_page_is_explained(hub):
+    with pytest.raises(PublicError, match="Copy it again"):
+        read(NAME, token="hf_owner\u200b")
+    hub.faults.append(lambda _: Reply(b"<html>Welcome"))
+    with pytest.raises(PublicError, match="other than the Hub answered"):
+        read(NAME)
+
+
+def test_what_is_large_and_cannot_be_sampled_is_not_downloaded_unasked(
+    hub, rows, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("hf_spurious.sources.hub.LARGEST_DOWNLOAD", 10**5)
+    for layout in ("tar", "save_to_disk"):
+        hub.add(NAME, LAYOUTS[layout](rows, tmp_path))
+        with pytest.raises(PublicError, match=r"cannot be sampled.* MB.*--max-rows"):
+            read(NAME)
+        assert len(read(NAME, max_rows=10_000).rows) == 32
+
+
+def test_a_dry_run_states_the_download(hub, rows):
+    hub.add(NAME, loose(rows))
+    size = sum(len(row.data) for row in rows)
+    assert f"download up to {size / 1e6:.1f} MB" in str(hs.dry_run(NAME))

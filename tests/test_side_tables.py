@@ -352,4 +352,4 @@ def test_the_command_in_the_error_runs_and_shows_what_is_unmatched(daic):
     shown = CliRunner().invoke(app, [*command, "--dry-run"]).output
     assert "by 'participant_id'" in shown
     assert "1 of its 8 rows" in shown
-    assert "No side table names 1 recording" in shown
+    assert "Found no row there for 1 recording" in shown

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..column_names import AUDIO_NAMES, OTHER_LABEL_NAMES, SPEAKER_NAMES, name_key
-from ..errors import InputError, PublicError
+from ..errors import InputError, PublicError, is_out_of_memory
 from ..report.terminal import inert
 from ..rows.paths import EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN
 from .inputs import given, token
@@ -54,7 +54,7 @@ def public_message(error: BaseException) -> str:
         return str(error)
     if isinstance(error, InputError):
         return hide(_without_library_text(error))
-    if isinstance(error, MemoryError) or type(error).__name__ == "TerminatedWorkerError":
+    if is_out_of_memory(error):
         return OUT_OF_MEMORY
     if isinstance(error, OSError) and error.errno:
         return f"The system refused: {os.strerror(error.errno)}."

@@ -6,10 +6,9 @@ import re
 from typing import Any, Literal
 
 from ..column_names import (
-    AUDIO_NAMES,
     LABEL_NAMES,
     OTHER_LABEL_NAMES,
-    SESSION_NAMES,
+    PRIVATE_NAMES,
     SPEAKER_NAMES,
     name_key,
 )
@@ -20,7 +19,6 @@ from ..rows.partitions import look_like_names
 SOURCE, AUDIO_ROOT, PATTERN, KEY = "DATA", "AUDIO_ROOT", "PATTERN", "KEY"
 _PLACEHOLDER = re.compile(r"DATA|AUDIO_ROOT|PATTERN|KEY|METADATA_\d+|(HIDDEN|OLD)_[0-9a-f]{3}")
 
-_PRIVATE_COLUMNS = {*SPEAKER_NAMES, *SESSION_NAMES, *AUDIO_NAMES, "id", "name", "filename", "stem"}
 _CLASS_COLUMNS = {*LABEL_NAMES, *OTHER_LABEL_NAMES, "config"}
 MOST_UNEXPLAINED = 12  # more folders than this, with no speakers named, may each be a person
 _YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "0", "1"}
@@ -60,7 +58,7 @@ def may_have_dropped_ids(data: Data) -> bool:
     """Whether the classes that were filtered out may be values that a placeholder hides."""
     shown = public_options(data, of_speakers=False)
     hides_label = any(each.is_private and each.column == data.label for each in shown["where"])
-    is_id_column = name_key(data.label) in _PRIVATE_COLUMNS
+    is_id_column = name_key(data.label) in PRIVATE_NAMES
     return is_id_column or hides_label or any(map(is_placeholder, shown["label_map"]))
 
 
@@ -68,7 +66,7 @@ def public_options(data: Data, of_speakers: bool) -> dict[str, Any]:
     """The fields of `data` that the user gave, with placeholders for what may be private."""
 
     def is_private(column: str) -> bool:
-        is_named_so = name_key(column) in _PRIVATE_COLUMNS
+        is_named_so = name_key(column) in PRIVATE_NAMES
         return is_named_so or column in (data.group, data.audio, of_speakers and data.label)
 
     tables = [

@@ -17,7 +17,7 @@ from huggingface_hub import (
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from ..errors import PublicError
-from ..hub.client import LOG_IN, Result, patiently, request
+from ..hub.client import GARBLED, LOG_IN, Result, is_garbled, patiently, request
 from ..report.model import Report
 from .section import update_bytes
 from .templates import Folder
@@ -78,9 +78,8 @@ def _token(given: str | None, repo: str) -> str:
         raise UploadError(
             f"A pull request needs a token. Set HF_TOKEN, or log in with: {LOG_IN}", repo
         )
-    # The HTTP library would refuse it too, but would quote it.
-    if not (token.isascii() and token.isprintable()) or " " in token:
-        raise UploadError("The token holds a character that no token has. Copy it again.", repo)
+    if is_garbled(token):
+        raise UploadError(GARBLED, repo)
     return token
 
 

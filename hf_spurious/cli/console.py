@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from ..errors import InputError
+from ..errors import InputError, is_out_of_memory
 from ..report.terminal import inert, summary
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _explain(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "The disk is full. Free some space, or set TMPDIR to a folder on another disk."
-    if isinstance(error, MemoryError) or type(error).__name__ == "TerminatedWorkerError":
+    if is_out_of_memory(error):
         return "The memory ran out, or a worker was killed. Try again with fewer --jobs."
     detail = next(iter(str(error).splitlines()), "")
     return f"{type(error).__name__}: {detail} (unexpected; --traceback shows where it arose)"

@@ -27,6 +27,22 @@ FIRST_PAUSE_SECONDS = 0.5  # doubles with each retry
 MOST_WAITING_SECONDS = 660  # two of the Hub's five-minute windows
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 LOG_IN = "hf auth login"
+GARBLED = "The token holds a character that no token has. Copy it again."
+
+
+def is_garbled(token: str) -> bool:
+    """The HTTP library would refuse it too, but would quote it."""
+    return not (token.isascii() and token.isprintable()) or " " in token
+
+
+def as_json(response: httpx2.Response) -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        raise PublicError(
+            "Something other than the Hub answered, such as a proxy or a network's log-in page. "
+            "Check your connection, and HF_ENDPOINT if that is set."
+        ) from None
 
 
 def request(method: str, url: str, token: str | None, **options: Any) -> httpx2.Response:
@@ -108,6 +124,8 @@ def _explain(error: BaseException, repo: str) -> str:
             "The Hub's rate limit has not lifted. Try again later; files already downloaded are "
             f"kept. The limit is higher once you log in with: {LOG_IN}"
         )
+    if status == 404:
+        return f"The Hub lacks a file or a listing of {repo}. If HF_ENDPOINT is set, unset it."
     if status:
         return f"The Hub answered with error {status} for {repo}. Try again later."
     return (

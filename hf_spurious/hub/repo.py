@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 from urllib.parse import quote, unquote
 
-from huggingface_hub import constants, errors, hf_hub_download, hf_hub_url
+from huggingface_hub import constants, errors, get_token, hf_hub_download, hf_hub_url
 from huggingface_hub.file_download import repo_folder_name
 from tqdm import tqdm
 
 from ..cache import Cache
 from ..errors import InputError, PublicError
 from ..runtime import Runtime
-from .client import explained, patiently, request
+from .client import GARBLED, as_json, explained, is_garbled, patiently, request
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,11 +36,14 @@ class Repo:
         cls, name: str, revision: str | None, token: str | None, is_cached: bool = False
     ) -> Self:
         """Every later request names the commit, so a push in mid-run changes nothing."""
+        token = (token or "").strip() or None
+        if is_garbled(token or get_token() or ""):
+            raise PublicError(GARBLED)
         path = f"{name}/revision/{quote(revision, safe='')}" if revision else name
         url = f"{constants.ENDPOINT}/api/datasets/{path}"
         with explained(name):
             ask = partial(request, "GET", url, token, params={"expand": "sha"})
-            info = patiently(ask, is_first_contact=True).json()
+            info = as_json(patiently(ask, is_first_contact=True))
         return cls(info.get("id", name), info["sha"], token, is_cached)
 
     def branch(self, revision: str) -> Self | None:
@@ -71,7 +74,7 @@ class Repo:
         url = f"{constants.ENDPOINT}/api/datasets/{self.name}/tree/{self.commit}?recursive=true"
         while url:
             page = self._request("GET", url)
-            sizes |= {e["path"]: e["size"] for e in page.json() if e["type"] == "file"}
+            sizes |= {e["path"]: e["size"] for e in as_json(page) if e["type"] == "file"}
             url = page.links.get("next", {}).get("url", "")
         return dict(sorted(sizes.items()))
 

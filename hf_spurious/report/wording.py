@@ -59,6 +59,7 @@ def how_chosen(data: "Data | Preview") -> list[str]:
         sentences.append(f"Left out as asked: {rows} ({listing(classes, 3)}).")
     if sample := data.sample:
         whole = count(sample.rows, "row") if sample.rows else "a larger set"
+        whole += f" ({sample.unlabelled:,} with no label)" * bool(sample.unlabelled)
         missed = sorted(sample.classes.keys() - data.classes.keys())
         without = f", with none of {quote_all(missed)}" * bool(missed)
         sentences.append(f"This is a sample of {whole}{without}; a larger --max-rows checks more.")
@@ -76,7 +77,7 @@ def _how_joined(data: "Data | Preview") -> list[str]:
             f"{unmatched:,} of {'its' if len(tables) == 1 else 'their'} {count(rows, 'row')} "
             "matched no recording."
         )
-    unmatched_recordings = f"No side table names {count(data.unmatched, 'recording')}."
+    unmatched_recordings = f"Found no row there for {count(data.unmatched, 'recording')}."
     return sentences + [unmatched_recordings] * bool(data.unmatched)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from rich.filesize import decimal
 
 from ..audio.stored import RowAudio
 from ..column_names import DETECTION_COLUMNS
@@ -86,12 +87,19 @@ class Corpus:
         keys = dict.fromkeys(table.key for table in self.side_tables if table.key)
         decisions = [f"Joined by {listing(keys)}."] * bool(keys)
         decisions += [note.text for note in labelling.notes if note.kind in ("spans", "no_spans")]
+        if size := self.download_bytes:
+            decisions.append(f"That takes a download of up to {decimal(size)}.")
         return (
             f"Reading {'a sample of ' * bool(self.sample)}{count(len(self.names), 'row')}: "
             f"audio {quote(self.audio)}, label "
             f"{quote(labelling.label)} ({quote_all(sorted(distinct(labelling.labels)))}), "
             f"{group or f'no speaker column, so grouped by {labelling.grouping}'}."
         ) + "".join(f" {text}" for text in decisions)
+
+    @property
+    def download_bytes(self) -> int:
+        """Of the audio that is still on the Hub, and that the measured rows need."""
+        return self.source.blocks(self.audio).take(self.rows[self.measured]).total
 
     def proposed_pattern(self) -> str | None:
         return propose_pattern(list(self.names), self.labelling.labels)
@@ -200,6 +208,7 @@ def _sampled(corpus: Corpus) -> Corpus:
         max_rows=request.max_rows,
         rows=remote.rows if remote and is_partly_listed else len(corpus.rows),
         classes=labelling.class_sizes,
+        unlabelled=labelling.labels.count(None),
     )
     return replace(corpus.take(rows), sample=sample)
 

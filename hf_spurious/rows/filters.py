@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..column_names import AUDIO_NAMES, SESSION_NAMES, SPEAKER_NAMES, name_key
+from ..column_names import PRIVATE_NAMES, name_key
 from ..errors import InputError, PublicError
 from ..phrasing import quote, quote_all
 from ..results import Filter
@@ -14,7 +14,6 @@ from .labelling import Labelling
 from .labels import spelling_key
 from .partitions import distinct, is_within, look_like_names
 
-PRIVATE_NAMES = {*AUDIO_NAMES, *SESSION_NAMES, *SPEAKER_NAMES}
 MOST_PUBLIC_VALUES = 12
 
 

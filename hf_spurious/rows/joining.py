@@ -98,7 +98,9 @@ def _refuse_unjoined(
         is_remarks = not is_like and any(other.file == table.file for other in fitting)
         if key or is_remarks or ((is_like or table.split) and not is_unmatched.any()):
             continue
-        row = ", ".join(f"{n} {quote(c[0] or '')}" for n, c in list(table.columns.items())[:4])
+        row = ", ".join(
+            f"{quote(n)} {quote(c[0] or '')}" for n, c in list(table.columns.items())[:4]
+        )
         example = next(filter(None, (names[at] for at in np.flatnonzero(is_unmatched))), names[0])
         cure = (
             "If its rows are spans of the recordings, pass it as the source, with --audio-root."
@@ -107,6 +109,6 @@ def _refuse_unjoined(
         )
         raise InputError(
             f"No column of {quote(table.name)} names the recordings, one a row. Its first row has "
-            f"{quote(row)[1:-1]}; the recordings have "
+            f"{row}; the recordings have "
             f"{f'names such as {quote(example)}' if example else 'no file names'}. {cure}"
         )

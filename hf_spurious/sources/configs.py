@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
@@ -56,17 +57,38 @@ def _tables_for(files: Files, paths: Collection[str]) -> Files:
 
 
 def declared_configs(card: bytes) -> list[Config]:
-    """Those under `configs:` in a README. `DatasetCard` would read the config `no` as False."""
-    match = FRONT_MATTER.match(card.decode("utf-8-sig", "replace"))
+    """Those under `configs:` in a README. Old cards list bare names there, which say nothing."""
     try:
-        header = yaml.load(match[1], yaml.BaseLoader) if match else None
-        entries = header.get("configs") if isinstance(header, dict) else None
-        return [_declared(entry) for entry in entries or ()]
+        entries = _header(card).get("configs") or ()
+        return [_declared(entry) for entry in entries if not isinstance(entry, str)]
     except (yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
         raise PublicError(
             "Cannot read the configs in the YAML at the top of the data set's README.md. Each "
             "needs a config_name, and data_files with a split and a path. Repair them."
         ) from error
+
+
+def declared_classes(card: bytes, config: str) -> dict[str, dict[str, str]]:
+    """For each ClassLabel column, the name of each number. Files need not hold them."""
+    found = {}
+    with suppress(AttributeError, KeyError, TypeError):  # the numbers will do
+        header = _header(card)
+        infos = header.get("dataset_info") or []
+        entries = [*(infos if isinstance(infos, list) else [infos]), *(header.get("configs") or ())]
+        for entry in (e for e in entries if e.get("config_name", config) == config):
+            for feature in entry.get("features") or ():
+                if isinstance(kind := feature.get("dtype"), dict) and "class_label" in kind:
+                    names = kind["class_label"]["names"]
+                    pairs = names.items() if isinstance(names, dict) else enumerate(names)
+                    found[feature["name"]] = {str(number): name for number, name in pairs}
+    return found
+
+
+def _header(card: bytes) -> dict[str, Any]:
+    """All as text: `DatasetCard` would read the config `no` as False."""
+    match = FRONT_MATTER.match(card.decode("utf-8-sig", "replace"))
+    header = yaml.load(match[1], yaml.BaseLoader) if match else None
+    return header if isinstance(header, dict) else {}
 
 
 def _declared(entry: dict[str, Any]) -> Config:

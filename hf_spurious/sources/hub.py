@@ -2,12 +2,12 @@
 
 import logging
 import os
-import posixpath
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from huggingface_hub import constants
+from rich.filesize import decimal
 
 from ..errors import PublicError
 from ..hub.repo import Repo
@@ -16,18 +16,25 @@ from ..request import Request
 from ..results import HubOrigin
 from ..runtime import Runtime
 from ..spreading import spread
-from .configs import Config, Files, choose_configs, declared_configs, folder_configs
+from .configs import (
+    Config,
+    Files,
+    choose_configs,
+    declared_classes,
+    declared_configs,
+    folder_configs,
+)
 from .files import has_audio_suffix, is_litter
 from .folders import read_configs, read_file
+from .hub_conversion import conversion_of, converted_configs, is_scripted
 from .hub_parquet import survey
 from .remote import LARGEST_DOWNLOAD, Remote
-from .shard import Shard, split_in_name
+from .shard import Shard, split_in_name, with_class_names
 from .source import Source
 from .webdataset import ARCHIVE_SUFFIXES
 
 logger = logging.getLogger("hf_spurious")
 
-CONVERSION = "refs/convert/parquet"
 # What may list or label the recordings. It is downloaded before anything is chosen.
 DESCRIPTIVE = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".jsonl.gz", ".xlsx", ".xls", ".ods")
 MOST_DESCRIPTIVE = 200  # files, nearest the top first, besides those named `metadata`
@@ -38,16 +45,15 @@ def read_hub(name: str, request: Request, runtime: Runtime) -> Source:
     repo = Repo.at(name, request.revision, request.token, runtime.cache)
     origin = HubOrigin(repo=repo.name, revision=request.revision, commit=repo.commit)
     paths = [path for path in repo.sizes if not any(map(is_litter, path.split("/")))]
-    configs = declared_configs(repo.read("README.md")) if "README.md" in paths else []
-    has_script = any(path.endswith(".py") and "/" not in path for path in paths)
-    is_scripted = f"{repo.name.split('/')[-1]}.py" in paths and not (configs or _parquet(paths))
-    is_readable = any(map(_holds_audio, paths))
-    if (is_scripted or not is_readable) and (conversion := _conversion(repo, request)):
+    card = repo.read("README.md") if "README.md" in paths else b""
+    configs, is_readable = declared_configs(card), any(map(_holds_audio, paths))
+    needs_script = is_scripted(repo, paths) and not (configs or _parquet(paths))
+    if (needs_script or not is_readable) and (conversion := conversion_of(repo, request)):
         repo, paths = conversion, _parquet(conversion.sizes)
-        configs = _converted_configs(paths)
+        configs = converted_configs(paths)
         origin = origin.model_copy(update={"conversion_commit": repo.commit})
     elif not is_readable:
-        raise PublicError(_why_unreadable(repo, paths, has_script))
+        raise PublicError(_why_unreadable(repo, paths))
 
     source = shlex.quote(repo.name) + f" --revision {origin.commit}" * bool(request.revision)
     configs = configs or (folder_configs(paths) if request.configs else [])
@@ -56,12 +62,13 @@ def read_hub(name: str, request: Request, runtime: Runtime) -> Source:
     if origin.conversion_commit and any("/partial-" in p for own in files.values() for p in own):
         origin = origin.model_copy(update={"partial": True})
         logger.info(f"The Hub's conversion of {repo.name} is partial, so classes may be missing.")
-    return _read(repo, origin, files, paths, request, runtime)
+    return _read(repo, origin, card, files, paths, request, runtime)
 
 
 def _read(
     repo: Repo,
     origin: HubOrigin,
+    card: bytes,
     files: Mapping[str, Files],
     paths: Sequence[str],
     request: Request,
@@ -82,6 +89,10 @@ def _read(
         shards, rows = survey(repo, parquet, request, runtime, is_large)
         is_partly_listed = rows != sum(len(shard.text) for shard in shards.values())
         stored = sorted({*stored} - {*parquet})
+    if (
+        size := sum(repo.sizes[path] for path in stored)
+    ) > LARGEST_DOWNLOAD and not request.max_rows:
+        raise _too_large(repo, size)
     repo.download(stored, runtime)
     shards |= _read_archives(repo, archives, request, runtime)
     if archives and not shards.keys() >= {*archives}:
@@ -92,8 +103,12 @@ def _read(
     def download(wanted: Iterable[str]) -> None:
         repo.download([local[path] for path in dict.fromkeys(wanted) if path in local], runtime)
 
+    classes = {config: declared_classes(card, config or "default") for config in files}
+
     def read(path: Path) -> Shard:
-        return shards.get(local[str(path)]) or read_file(path)
+        name = local[str(path)]
+        config = next(config for config, own in files.items() if name in own)
+        return with_class_names(shards.get(name) or read_file(path), classes[config])
 
     sizes = {path: repo.sizes[name] for path, name in local.items()}
     remote = Remote(origin, repo.folder, sizes, download, repo.download_one, is_partly_listed, rows)
@@ -113,17 +128,20 @@ def _read_archives(
         is_enough = request.max_rows and rows >= request.max_rows
         is_full = size + repo.sizes[path] > LARGEST_DOWNLOAD and (is_enough or not request.max_rows)
         if is_full and not shards and repo.sizes[path] > 2 * LARGEST_DOWNLOAD:
-            raise PublicError(
-                f"{repo.name} is stored in archives of {repo.sizes[path] / 1e9:.0f} GB, which "
-                "cannot be sampled. To download enough of them all the same, run: "
-                f"hf-spurious check {repo.name} --max-rows 10000"
-            )
+            raise _too_large(repo, repo.sizes[path])
         if (is_full and len(shards) > 1) or (is_enough and len(shards) >= LEAST_ARCHIVES):
             break
         repo.download([path], runtime)
         shards[path] = read_file(repo.folder / path)
         size, rows = size + repo.sizes[path], rows + len(shards[path].text)
     return shards
+
+
+def _too_large(repo: Repo, size: int) -> PublicError:
+    return PublicError(
+        f"{repo.name} is stored in a form that cannot be sampled, so a check must download at "
+        f"least {decimal(size)}. To do that, run: hf-spurious check {repo.name} --max-rows 10000"
+    )
 
 
 def _descriptive(paths: Sequence[str], chosen: Sequence[str]) -> list[str]:
@@ -153,32 +171,9 @@ def _in_split(files: Files, asked: str | None) -> Files:
     return {p: split for p, split in files.items() if splits.get(p, "") in ("", asked.casefold())}
 
 
-def _conversion(repo: Repo, request: Request) -> Repo | None:
-    """The Hub's own copy as Parquet. It follows the main branch alone."""
-    conversion = repo.branch(CONVERSION)
-    if conversion is None or not _parquet(conversion.sizes):
-        return None
-    if request.revision and Repo.at(repo.name, None, request.token).commit != repo.commit:
-        raise PublicError(
-            f"{repo.name} can be read only through the Hub's Parquet conversion, which exists for "
-            f"the newest commit alone. Run: hf-spurious check {repo.name}"
-        )
-    return conversion
-
-
-def _converted_configs(paths: Sequence[str]) -> list[Config]:
-    """A path is `config/split/0000.parquet`. The split may be `partial-train` or `train-part1`."""
-    patterns: dict[str, dict[str | None, list[str]]] = {}
-    for folder in sorted({posixpath.dirname(path) for path in paths}):
-        name, _, split = folder.partition("/")
-        split = split.removeprefix("partial-").split("-part")[0]
-        patterns.setdefault(name, {}).setdefault(split or None, []).append(f"{folder}/*")
-    return [Config(name, own, name == "default") for name, own in patterns.items()]
-
-
-def _why_unreadable(repo: Repo, paths: Sequence[str], has_script: bool) -> str:
+def _why_unreadable(repo: Repo, paths: Sequence[str]) -> str:
     copy = f"hf download {repo.name} --repo-type dataset --local-dir data"
-    if has_script:
+    if any(path.endswith(".py") and "/" not in path for path in paths):
         return (
             f"{repo.name} holds only a loading script, which we never run, and the Hub has no "
             "Parquet conversion of it. Get the recordings as its page says, and check their "

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,17 @@ def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: 
         else:
             text[name] = pa.array([t and encodable(t) for t in map(as_text, values)], pa.string())
     return Shard(pa.table(text), folder, nested=tuple(nested), **fields)
+
+
+def with_class_names(shard: Shard, classes: Mapping[str, Mapping[str, str]]) -> Shard:
+    """In each of these columns that holds only the numbers of classes, or -1."""
+    for column in classes.keys() & set(shard.text.column_names) - set(shard.categorical):
+        cells, names = shard.text[column].to_pylist(), classes[column]
+        if set(cells) <= {*names, "-1", "", None}:
+            named = pa.array(map(names.get, cells), pa.string())
+            text = shard.text.set_column(shard.text.column_names.index(column), column, named)
+            shard = replace(shard, text=text, categorical=(*shard.categorical, column))
+    return shard
 
 
 def split_in_name(path: Path) -> str | None:

@@ -36,6 +36,10 @@ class Blocks(NamedTuple):
     numbers: np.ndarray  # for each row
     sizes: np.ndarray  # for each block, the bytes to download
 
+    @property
+    def total(self) -> int:
+        return int(self.sizes[np.unique(self.numbers)].sum())
+
     def take(self, rows: np.ndarray) -> Self:
         return self._replace(numbers=self.numbers[rows])
 
