@@ -1,80 +1,98 @@
-"""Time and memory through each interface, on small and large inputs, beside the floor.
+"""The pass over the rows through each way of running it, beside the same step inside `check`.
 
-    python benchmarks/interfaces.py RECORDINGS
+    python benchmarks/interfaces.py RECORDINGS SCRATCH
 
-The floor only decodes the same audio and runs Silero on it, on the same cores, with the workers
-already started. The command's time includes its start-up.
+Each time is the lesser of two.
 """
 
-import argparse
-import csv
-import time
+import logging
+import os
+import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import datasets
-import numpy as np
-import planted
-import soundfile
-from joblib import Parallel, cpu_count, delayed
-from speed import timed_check
+import distributed
+from timed_corpora import from_the_command_line
+from timing import paths_in, seconds_for
 
 import hf_spurious as hs
-from hf_spurious.audio.decode import decode
-from hf_spurious.detectors.silero import speech_probabilities
+from hf_spurious.measure.row import detect_row
+from hf_spurious.measure.table import Measurements
+from hf_spurious.measure.workers import measure
+from hf_spurious.runtime import Runtime
+
+REPEATS = 2
+# As docs/performance.md advises. Dask's own setting makes glibc give back every array's pages.
+ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": "268435456", "MALLOC_MMAP_THRESHOLD_": "33554432"}
 
 
-def seconds_for(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def least(work: Callable[[], object], before: Callable[[], object] = int) -> float:
+    return min((before(), seconds_for(work))[1] for _ in range(REPEATS))
 
 
-def decode_and_detect(paths: list[str]) -> None:
-    for path in paths:
-        with decode(path)[1] as signal:
-            speech_probabilities(signal, gain=1)
+def passing(corpus: Path, **runtime: Any) -> Callable[[], Measurements]:
+    paths, how = paths_in(corpus), Runtime(progress=False, **runtime)
+    return lambda: measure(((path, {}) for path in paths), len(paths), hs.Settings(), how)
 
 
-def write_corpora(recordings: Path, scratch: Path) -> dict[str, Path]:
-    clips, long = scratch / "clips", scratch / "long"
-    none = planted.NULLS["none"]
-    planted.write_corpus(recordings, clips, none, speakers=250, takes=16, seconds=3, seed=7)
-    planted.write_corpus(recordings, long, none, speakers=16, seed=8)
-    samples, rate = soundfile.read(long / "s0000_000.wav", dtype="int16")
-    soundfile.write(long / "s0000_000.wav", np.resize(samples, 3 * 3600 * rate), rate)
+def figures(corpus: Path, client: distributed.Client, home: Path) -> dict[str, str]:
+    paths, settings = paths_in(corpus), hs.Settings()
+    dataset = datasets.Dataset.from_dict({"audio": paths})
+    the_pass = partial(passing, corpus)
+
+    def mapped(transform: object) -> float:
+        return least(lambda: dataset.map(transform, batched=True))
+
+    detecting = least(lambda: [detect_row(path, settings) for path in paths])
+    one, two = (least(the_pass(jobs=jobs, cache=False)) for jobs in (1, 2))
+    cold = least(the_pass(jobs=2), lambda: shutil.rmtree(home / "hf-spurious", ignore_errors=True))
+    warm = least(the_pass(jobs=2))
+    kept = sum(file.stat().st_size for file in home.glob("hf-spurious/rows/*/*"))
+    hours = the_pass(jobs=2)()["seconds"].sum() / 3600
+    dask = least(the_pass(scheduler=client, cache=False))
     return {
-        "speechocean: 400 clips": recordings.resolve() / "speechocean",
-        "4,000 planted clips": clips,
-        "16 recordings, one of 3 hours": long,
+        "Hours of audio": f"{hours:.1f}",
+        "The pass on one worker": f"{one:.1f} s",
+        "Speed-up from a second": f"{one / two:.2f}",
+        "Share of the pass that the cache saves": f"{1 - warm / cold:.0%}",
+        "Cache for an hour of audio": f"{kept / hours / 1e6:.0f} MB",
+        "Core-seconds for an hour of audio, on two Dask workers": f"{2 * dask / hours:.1f}",
+        "`SpeechSegments` over that step": f"{mapped(hs.SpeechSegments()) / detecting:.2f}",
+        "`NonSpeechMask` over that step": f"{mapped(hs.NonSpeechMask()) / detecting:.2f}",
+        "`FeatureChunks` over the pass": f"{mapped(hs.FeatureChunks()) / one:.2f}",
     }
 
 
-def measure(name: str, folder: Path) -> None:
-    with (folder / "metadata.csv").open() as table:
-        paths = [str(folder / row["file_name"]) for row in csv.DictReader(table)]
-    cores, dataset = cpu_count(), datasets.Dataset.from_dict({"audio": paths})
-    Parallel(cores)(delayed(decode_and_detect)(paths[-1:]) for _ in range(2 * cores))
-    shares = (delayed(decode_and_detect)(paths[core::cores]) for core in range(cores))
-    floor = seconds_for(lambda: Parallel(cores)(shares))
-    _, command, gigabytes = timed_check(folder)
-    python = seconds_for(lambda: hs.check(folder, progress=False))
-    mapped = seconds_for(lambda: dataset.map(hs.FeatureChunks(), batched=True, num_proc=cores))
-    ratios = " | ".join(f"{seconds / floor:.1f}" for seconds in (command, python, mapped))
-    print(f"| {name} | {floor:.1f} s | {ratios} | {gigabytes:.1f} GB |", flush=True)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Each interface beside the floor.")
-    parser.add_argument("recordings", type=Path)
-    recordings = parser.parse_args().recordings
+    corpora = from_the_command_line("Workers, the cache, Dask and the transforms.")
+    cases = {
+        "speechocean": corpora.recordings / "speechocean",
+        "166 x 78 s": corpora.planted("noise", 166, 1, 78),
+        "2,000 x 4 s": corpora.planted("none", 500, 4, 4),
+    }
     datasets.disable_progress_bars()
-    print("| Corpus | Floor | Command | Python | `FeatureChunks` | Memory of the command |")
-    print("|---|---|---|---|---|---|")
-    with TemporaryDirectory() as scratch:
-        for name, folder in write_corpora(recordings, Path(scratch)).items():
-            measure(name, folder)
+    os.environ |= ALLOCATOR
+    loopback = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.ERROR}
+    with (
+        TemporaryDirectory() as home,
+        distributed.Client(n_workers=2, threads_per_worker=1, **loopback) as client,
+    ):
+        os.environ["HF_HOME"] = home
+        for name in ALLOCATOR:  # only Dask's workers are to have them
+            del os.environ[name]
+        columns = [figures(corpus, client, Path(home)) for corpus in cases.values()]
+    print(f"| | {' | '.join(cases)} |\n|---|{'---|' * len(cases)}")
+    for name in columns[0]:
+        print(f"| {name} | {' | '.join(column[name] for column in columns)} |")
+    large = corpora.planted("noise", 1660, 1, 78)
+    one, two = (seconds_for(passing(large, jobs=jobs, cache=False)) for jobs in (1, 2))
+    print(
+        f"1,660 x 78 s, once: {one:.1f} s on one worker, and {one / two:.2f} times as fast on two"
+    )
 
 
 if __name__ == "__main__":

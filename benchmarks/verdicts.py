@@ -32,7 +32,7 @@ def run_case(recordings: Path, study: str, case: Case, repeat: int) -> dict[str,
     seed = zlib.crc32(f"{study} {case.name} {repeat}".encode())  # no two share their rooms
     with TemporaryDirectory() as scratch:
         table = case.write(recordings, Path(scratch), repeat, seed)
-        report = hs.check(table, jobs=1, progress=False, **case.check)
+        report = hs.check(table, jobs=1, cache=False, progress=False, **case.check)
     cnn = report.probes["cnn"]
     kinds = [finding.kind for finding in report.findings if finding.probe == "conditions"]
     return {

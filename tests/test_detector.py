@@ -1,11 +1,17 @@
+from importlib.metadata import distribution
+from pathlib import Path
+
 import numpy as np
+import onnx
 import pytest
 from corpora import RATE, speech, wav
+from onnxruntime import InferenceSession
 
 from hf_spurious.audio.segments import frame_mask
 from hf_spurious.audio.signal import Signal
 from hf_spurious.demo import Speaker, record
 from hf_spurious.detectors import silero
+from hf_spurious.detectors.batched_onnx import with_batched_convolutions
 from hf_spurious.measure.row import detect_row, measure_row
 from hf_spurious.settings import Settings
 
@@ -29,6 +35,28 @@ def test_probabilities_are_those_of_silero_itself():
     np.testing.assert_allclose(
         ours, load_silero_vad(sequence=True).audio_forward(samples), atol=0.01
     )
+
+
+@pytest.mark.parametrize("frames", [1, 7, 512])
+def test_the_rearranged_model_is_valid_and_gives_the_same_numbers(frames):
+    path = Path(distribution("silero-vad").locate_file(silero.MODEL_FILE))
+    rearranged = with_batched_convolutions(path)
+    onnx.checker.check_model(rearranged, full_check=True)
+    state = np.full(silero.STATE_SHAPE, 0.1, np.float32)
+    inputs = {"input": np.resize(SPEECH[RATE:], (frames, 576)), "h": state, "c": state}
+    ours, theirs = (InferenceSession(m).run(None, inputs) for m in (rearranged, path.read_bytes()))
+    assert rearranged.count(b"Unsqueeze") > path.read_bytes().count(b"Unsqueeze")
+    for one, other in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+def test_blocks_give_the_segments_of_the_whole(monkeypatch):
+    samples = speech(seconds=300)
+    in_blocks = detect(samples).speech
+    monkeypatch.setattr("hf_spurious.audio.signal.BLOCK", 2 * len(samples))
+    whole = detect(samples).speech
+    assert len(whole) > 50
+    np.testing.assert_allclose(in_blocks, whole, atol=2 * 512)
 
 
 def test_speech_starts_at_one_threshold_and_ends_at_the_other():

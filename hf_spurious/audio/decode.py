@@ -26,7 +26,6 @@ SLACK_SECONDS = 0.25  # codecs pad and trim; more than this is missing audio
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:2] == "18" else {}
 FFMPEG_OPTIONS = {
     "max_probe_packets": "1",  # the default reads ahead, at six times the cost for a short clip
-    "max_size": str(2**16),  # of a WAV packet; the default makes a call for each 4 kB
     "protocol_whitelist": "none",  # a playlist named .wav must not open other files or URLs
 }
 

@@ -1,13 +1,15 @@
 """The same ONNX model, arranged so that onnxruntime runs it three times as fast."""
 
-from collections.abc import Collection
+import runpy
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import onnx
-from onnx.helper import get_attribute_value, make_node
-
+# ONNX's message classes alone. Importing the package costs each worker 0.4 s, for number types.
+_ONNX = runpy.run_path(str(distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")))
+Model, Node, Attribute, Tensor = (
+    _ONNX[f"{name}Proto"] for name in ("Model", "Node", "Attribute", "Tensor")
+)
 FIRST_AXIS = "first_axis"
 
 
@@ -16,45 +18,39 @@ def with_batched_convolutions(path: Path) -> bytes:
 
     As the width of one image, the whole batch is a single matrix product. The sums are the same.
     """
-    model = onnx.load(path)
+    model = Model.FromString(path.read_bytes())
     graph = model.graph
-    weights = {tensor.name: tensor for tensor in graph.initializer}
+    weights = {tensor.name: tensor.dims for tensor in graph.initializer}
     nodes = []
     for node in graph.node:
-        if _is_wide_convolution_in_time(node, weights):
-            weights[node.input[1]].dims.append(1)
+        shape = weights.get(node.input[1], []) if node.op_type == "Conv" else []
+        if len(shape) == 3 and shape[2] > 1:  # along time alone, and over more than one step
+            shape.append(1)
             nodes += _as_one_image(node)
         else:
             nodes.append(node)
     del graph.node[:]
     graph.node.extend(nodes)
-    graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(1, np.int64), FIRST_AXIS))
+    graph.initializer.add(name=FIRST_AXIS, data_type=Tensor.INT64, dims=[1], int64_data=[0])
     return model.SerializeToString()
 
 
-def _is_wide_convolution_in_time(node: onnx.NodeProto, weights: Collection[str]) -> bool:
-    if node.op_type != "Conv" or node.input[1] not in weights:
-        return False
-    kernel = _attributes(node)["kernel_shape"]
-    return len(kernel) == 1 and kernel[0] > 1
-
-
-def _as_one_image(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+def _as_one_image(node: Any) -> list[Any]:
     """(batch, channels, time) becomes (1, channels, time, batch), and back."""
-    (source, *weights), (target,), given = node.input, node.output, _attributes(node)
+    (source, *weights), (target,) = node.input, node.output
     turned, image, convolved, flat = (f"{target}/{step}" for step in range(4))
+    given = {attribute.name: attribute.ints for attribute in node.attribute}
     before, after = given["pads"]
-    sizes = ("kernel_shape", "strides", "dilations")
-    shape: dict[str, Any] = {name: [*given[name], 1] for name in sizes}
-    shape |= {"pads": [before, 0, after, 0], "group": given["group"]}
+    sizes = {name: [*given[name], 1] for name in ("kernel_shape", "strides", "dilations")}
     return [
-        make_node("Transpose", [source], [turned], perm=[1, 2, 0]),
-        make_node("Unsqueeze", [turned, FIRST_AXIS], [image]),
-        make_node("Conv", [image, *weights], [convolved], **shape),
-        make_node("Squeeze", [convolved, FIRST_AXIS], [flat]),
-        make_node("Transpose", [flat], [target], perm=[2, 0, 1]),
+        _node("Transpose", [source], turned, perm=[1, 2, 0]),
+        _node("Unsqueeze", [turned, FIRST_AXIS], image),
+        _node("Conv", [image, *weights], convolved, pads=[before, 0, after, 0], **sizes),
+        _node("Squeeze", [convolved, FIRST_AXIS], flat),
+        _node("Transpose", [flat], target, perm=[2, 0, 1]),
     ]
 
 
-def _attributes(node: onnx.NodeProto) -> dict:
-    return {attribute.name: get_attribute_value(attribute) for attribute in node.attribute}
+def _node(kind: str, inputs: list[str], output: str, **lists: list[int]) -> Any:
+    attributes = [Attribute(name=n, type=Attribute.INTS, ints=ints) for n, ints in lists.items()]
+    return Node(op_type=kind, input=inputs, output=[output], attribute=attributes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..audio.stored import RowAudio, Span, stored_size, whole
-from ..sources.pieces import Piece
+from ..piece import Piece
 
 BATCH_ROWS, BATCH_BYTES = 64, 8 * 2**20
 

@@ -10,9 +10,9 @@ from ..audio.stored import stored_size, whole
 from ..cache import Cache
 from ..errors import InputError, PublicError
 from ..phrasing import quote
+from ..piece import Piece
 from ..runtime import Runtime
 from ..settings import DetectorSettings
-from ..sources.pieces import Piece
 from .batches import Batch
 from .caching import code_digest, measure_batch
 from .row import MeasuredRow

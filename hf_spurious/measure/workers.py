@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
+from ..piece import Piece
 from ..runtime import Runtime
 from ..settings import DetectorSettings
-from ..sources.pieces import Piece
 from .batches import BATCH_ROWS, Batch, Task, in_batches
 from .cores import Cores
 from .row import MeasuredRow

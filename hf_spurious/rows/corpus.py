@@ -13,10 +13,10 @@ from ..audio.stored import RowAudio
 from ..column_names import DETECTION_COLUMNS
 from ..errors import InputError
 from ..phrasing import count, listing, quote, quote_all
+from ..piece import Piece
 from ..reasons import NO_GROUP, REPEATED, UNLABELLED
 from ..request import Request
 from ..results import Filter, Sampling, SideTable
-from ..sources.pieces import Piece
 from ..sources.side_tables import read_side_tables
 from ..sources.source import Column, Source
 from . import filters, sampling

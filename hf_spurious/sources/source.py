@@ -13,6 +13,7 @@ from ..audio.stored import StoredAudio, stored_audio
 from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import quote
+from ..piece import Piece
 from .files import (
     Locator,
     RepositoryLocator,
@@ -22,7 +23,7 @@ from .files import (
     posix_name,
     walk,
 )
-from .pieces import Piece, downloading_pieces, in_parts
+from .pieces import downloading_pieces, in_parts
 from .remote import Remote
 from .shard import Shard, refuse_if_too_many
 from .sniffing import UnreadTables

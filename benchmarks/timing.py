@@ -1,0 +1,123 @@
+"""Clocks and floors that the benchmarks share."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+import onnxruntime
+import psutil
+import pyarrow.parquet as pq
+import soxr
+from joblib import Parallel, cpu_count, delayed
+
+from hf_spurious.detectors import silero
+
+
+class Run(NamedTuple):
+    report: dict[str, Any]
+    seconds: float
+    gigabytes: float  # the peak resident memory of its largest process
+
+
+def seconds_for(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def timed_check(corpus: Path, *flags: str, home: Path | None = None) -> Run:
+    """The whole command, start-up included. Unless `home` is given, its cache starts empty."""
+    command = [sys.executable, "-m", "hf_spurious", "check", str(corpus), "--json", *flags]
+    with TemporaryFile() as output, TemporaryDirectory() as empty:
+        environment = os.environ | {"HF_HOME": str(home or empty)}
+        peak, started = 0, time.perf_counter()
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=environment)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+                family = [process, *process.children()]
+                peak = max(peak, *(member.memory_info().rss for member in family))
+                process.wait(0.1)
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        return Run(json.load(output), seconds, peak / 1e9)
+
+
+def paths_in(corpus: Path) -> list[str]:
+    with (corpus / "metadata.csv").open() as table:
+        return [str(corpus / row["file_name"]) for row in csv.DictReader(table)]
+
+
+def floor(corpus: Path, is_batched: bool = False) -> float:
+    """Seconds to only decode and run Silero, by the libraries alone, with every core started.
+
+    `is_batched` gives Silero our faster arrangement of its convolutions.
+    """
+    cores = cpu_count()
+    if shards := sorted(corpus.glob("*.parquet")):
+        shares = [(_hear_shard, shard) for shard in shards]
+    else:
+        paths = paths_in(corpus)
+        shares = [(_hear_files, paths[at :: 8 * cores]) for at in range(8 * cores)]
+    Parallel(cores)(delayed(_warm_up)(is_batched) for _ in range(cores))
+    jobs = (delayed(hear)(share, is_batched) for hear, share in shares)
+    return seconds_for(lambda: Parallel(cores, batch_size=1)(jobs))
+
+
+def _warm_up(is_batched: bool) -> None:
+    _session(is_batched)
+    time.sleep(1)  # so that each worker gets one of these
+
+
+def _hear_files(paths: list[str], is_batched: bool) -> None:
+    for path in paths:
+        _hear(path, is_batched)
+
+
+def _hear_shard(shard: Path, is_batched: bool) -> None:
+    for batch in pq.ParquetFile(shard).iter_batches(64, columns=["audio"], use_threads=False):
+        for cell in batch["audio"].to_pylist():
+            _hear(io.BytesIO(cell["bytes"]), is_batched)
+
+
+def _hear(file: str | io.BytesIO, is_batched: bool) -> None:
+    with av.open(file, options={"max_probe_packets": "1"}) as container:
+        pool = av.AudioFifo()
+        for frame in container.decode(audio=0):
+            frame.pts = None
+            pool.write(frame)
+        frame = pool.read()
+    stored = frame.to_ndarray()
+    channels = stored if frame.format.is_planar else stored.reshape(frame.samples, -1).T
+    samples = sum(channel.astype(np.float32) for channel in channels) / len(channels)
+    samples /= 2**15 if stored.dtype == np.int16 else 1
+    if frame.sample_rate != 16_000:
+        samples = soxr.resample(samples, frame.sample_rate, 16_000)
+    padded = np.pad(samples, (64, -len(samples) % 512))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, 576)[::512]
+    hidden = cell = np.zeros(silero.STATE_SHAPE, np.float32)
+    for start in range(0, len(windows), 512):
+        inputs = {"input": windows[start : start + 512].copy(), "h": hidden, "c": cell}
+        _, hidden, cell = _session(is_batched).run(None, inputs)
+
+
+@cache
+def _session(is_batched: bool) -> onnxruntime.InferenceSession:
+    if is_batched:
+        return silero._session()
+    options = onnxruntime.SessionOptions()
+    options.inter_op_num_threads = options.intra_op_num_threads = 1
+    model = distribution("silero-vad").locate_file(silero.MODEL_FILE)
+    return onnxruntime.InferenceSession(str(model), options)
