@@ -8,6 +8,8 @@ Each time is the lesser of two.
 import logging
 import os
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,7 +19,7 @@ from typing import Any
 import datasets
 import distributed
 from timed_corpora import from_the_command_line
-from timing import paths_in, seconds_for
+from timing import paths_in, seconds_for, timed_check
 
 import hf_spurious as hs
 from hf_spurious.measure.row import detect_row
@@ -67,6 +69,20 @@ def figures(corpus: Path, client: distributed.Client, home: Path) -> dict[str, s
     }
 
 
+def ways_to_check(corpus: Path) -> str:
+    """With no cache. The Action's time is that of its checking step, once it is installed."""
+    command = min(timed_check(corpus, "--no-cache").seconds for _ in range(REPEATS))
+    python = least(lambda: hs.check(corpus, cache=False, progress=False))
+    with TemporaryDirectory() as runner:
+        files = {name: f"{runner}/{name}" for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        inputs = {"INPUT_SOURCE": str(corpus), "INPUT_ARGS": "--no-cache", "INPUT_FAIL_ON": "never"}
+        environment = os.environ | files | inputs | {"RUNNER_TEMP": runner}
+        step = [sys.executable, "-m", "hf_spurious.action"]
+        action = least(lambda: subprocess.check_output(step, env=environment))
+    ratios = f"Python {python / command:.2f}, Action {action / command:.2f}"
+    return f"command {command:.1f} s; of that, {ratios}"
+
+
 def main() -> None:
     corpora = from_the_command_line("Workers, the cache, Dask and the transforms.")
     cases = {
@@ -88,6 +104,8 @@ def main() -> None:
     print(f"| | {' | '.join(cases)} |\n|---|{'---|' * len(cases)}")
     for name in columns[0]:
         print(f"| {name} | {' | '.join(column[name] for column in columns)} |")
+    for name, corpus in cases.items():
+        print(f"{name}: {ways_to_check(corpus)}")
     large = corpora.planted("noise", 1660, 1, 78)
     one, two = (seconds_for(passing(large, jobs=jobs, cache=False)) for jobs in (1, 2))
     print(

@@ -19,15 +19,23 @@ from typing import Self
 import xxhash
 from huggingface_hub import constants
 
+from .errors import PublicError
 from .phrasing import quote
 
 logger = logging.getLogger("hf_spurious")
 
 PARTS = {"rows": "Measurements of recordings", "downloads": "Parts of Hub files"}
-MOST_BYTES = 20 * 10**9
+LIMIT, USUAL_LIMIT = "HF_SPURIOUS_CACHE_GB", "20"
 LEFT_FREE = 500 * 10**6  # bytes of the disk, for the run's own temporary files
 DAY = 24 * 3600
 CHECKSUM_BYTES = 8
+
+
+def _most_bytes() -> float:
+    try:
+        return float(os.environ.get(LIMIT) or USUAL_LIMIT) * 1e9
+    except ValueError:
+        raise PublicError(f"{LIMIT} must be a number of gigabytes, such as 100.") from None
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,8 @@ class Cache:
                 self._create()
                 path.parent.mkdir(parents=True, exist_ok=True)
             if shutil.disk_usage(path.parent).free > LEFT_FREE + len(data):
-                draft.write_bytes(xxhash.xxh3_64_digest(data) + data)
+                with draft.open("wb") as file:
+                    file.writelines([xxhash.xxh3_64_digest(data), data])
                 draft.replace(path)
         except OSError:
             with suppress(OSError):
@@ -66,13 +75,13 @@ class Cache:
 
     def prepare(self) -> None:
         """Before a run: say if nothing can be kept, and once a day cut the cache to its limit."""
-        stamp = self.folder / "pruned"
+        stamp, most_bytes = self.folder / "pruned", _most_bytes()
         try:
             self._create()
             TemporaryFile(dir=self.folder).close()
             if not stamp.exists() or time.time() - stamp.stat().st_mtime > DAY:
                 stamp.touch()
-                self.prune(MOST_BYTES)
+                self.prune(most_bytes)
             problem = "the disk is nearly full" * (shutil.disk_usage(self.folder).free < LEFT_FREE)
         except OSError as error:
             problem = error.strerror or ""
@@ -85,7 +94,7 @@ class Cache:
     def sizes(self) -> dict[str, int]:
         return {part: sum(size for _, size, _ in self._entries(part)) for part in PARTS}
 
-    def prune(self, most_bytes: int) -> None:
+    def prune(self, most_bytes: float) -> None:
         entries = [entry for part in PARTS for entry in self._entries(part)]
         for _, size, path in sorted(entries, reverse=True):
             most_bytes -= size

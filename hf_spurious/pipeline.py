@@ -117,7 +117,7 @@ def check(
     logger.info(corpus.describe())
     model = ModelScores.read(predictions, corpus) if predictions else None
     tasks = corpus.read() if scheduler is None else corpus.pieces()
-    with importing(probes):
+    with importing(probes if runtime.workers > 1 else ()):
         measurements = measure(tasks, len(corpus.measured), settings, runtime)
     study = Study.of(corpus, measurements, settings.seed)
     decision = decide(study, probes, partial(run_probes, settings, runtime))

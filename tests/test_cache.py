@@ -193,7 +193,7 @@ def test_the_disk_is_never_filled_by_the_cache(cache, monkeypatch):
 
 
 def test_the_least_recently_used_goes_once_a_day(cache, monkeypatch):
-    monkeypatch.setattr(cache_module, "MOST_BYTES", 250)
+    monkeypatch.setenv("HF_SPURIOUS_CACHE_GB", "250e-9")
     for key in "abc":
         cache.put("rows", key, bytes(100))
     for path in entries(cache):

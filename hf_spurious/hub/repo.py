@@ -1,9 +1,10 @@
 """One commit of a data set's repository: its files, whole or in part."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -21,6 +22,7 @@ from .client import GARBLED, as_json, explained, is_garbled, patiently, request
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 CONNECTIONS = 8
+REFUSALS = (401, 403, 410)
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,7 @@ class Repo:
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker on another machine needs no list of the files."""
-        return {name: value for name, value in vars(self).items() if name != "sizes"} | {
-            "_locations": {}
-        }
+        return vars(replace(self, _locations={}))
 
     @property
     def folder(self) -> Path:
@@ -86,7 +86,7 @@ class Repo:
         key = f"{constants.ENDPOINT} {self.name} {self.commit} {start} {stop} {path}"
         if not (data := cache and cache.get("downloads", key)):
             data = self._fetch_range(path, start, stop)
-            if cache:
+            if cache and len(data) == stop - start:
                 cache.put("downloads", key, data)
         return data
 
@@ -113,8 +113,18 @@ class Repo:
     def download(self, paths: Sequence[str], runtime: Runtime) -> None:
         missing = [path for path in paths if not (self.folder / path).exists()]
         size = sum(self.sizes[path] for path in missing)
+        ended = threading.Event()
+
+        def count(size: int) -> None:
+            if ended.is_set():  # Ctrl-C reaches only the main thread
+                raise CancelledError
+            bar.update(size)
+
         with runtime.progress_bar("Downloading", size, "B") as bar:
-            list(in_threads(partial(self.download_one, count=bar.update), missing))
+            try:
+                list(in_threads(partial(self.download_one, count=count), missing))
+            finally:
+                ended.set()
 
     def download_one(self, path: str, count: Callable[[Any], object] = int) -> str:
         """Gives where it lies. `count` is told of the bytes as they come."""
@@ -170,8 +180,4 @@ def parse_name(source: str) -> tuple[str, str | None]:
 
 
 def _is_refusal(error: BaseException | None) -> bool:
-    return isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (
-        401,
-        403,
-        410,
-    )
+    return isinstance(error, errors.HfHubHTTPError) and error.response.status_code in REFUSALS
