@@ -110,7 +110,7 @@ def test_the_report_says_that_it_is_a_sample_and_the_seed_picks_it(folder):
     report = check(folder, max_rows=16, probes="conditions")
     assert (report.verdict, report.data.rows, report.data.sample.rows) == ("flagged", 16, 32)
     for text in (str(report), report.to_html()):
-        assert "This is a sample of 32 rows" in " ".join(text.split())
+        assert "This is a sample, drawn from 32 rows" in " ".join(text.split())
     names = [read(folder, max_rows=16, seed=seed).names for seed in (0, 0, 1)]
     assert names[0] == names[1] != names[2]
 

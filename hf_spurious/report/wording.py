@@ -62,7 +62,9 @@ def how_chosen(data: "Data | Preview") -> list[str]:
         whole += f" ({sample.unlabelled:,} with no label)" * bool(sample.unlabelled)
         missed = sorted(sample.classes.keys() - data.classes.keys())
         without = f", with none of {quote_all(missed)}" * bool(missed)
-        sentences.append(f"This is a sample of {whole}{without}; a larger --max-rows checks more.")
+        sentences.append(
+            f"This is a sample, drawn from {whole}{without}; a larger --max-rows checks more."
+        )
     return sentences
 
 

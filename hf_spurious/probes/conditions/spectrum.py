@@ -94,7 +94,7 @@ def _tilt_words(contrast: Contrast, sides: Sides) -> Wording:
     apart = [np.subtract(*(np.nanmean(side.band(*end)) for side in sides)) for end in ends]
     text = (
         f"have a brighter background than {contrast.rest}: its spectrum slopes by "
-        f"{contrast.high:.1f} dB an octave, against {contrast.low:.1f}"
+        f"{contrast.high:z.1f} dB an octave, against {contrast.low:z.1f}"
     )
     return Wording(text, ends[np.abs(apart).argmax()])
 
