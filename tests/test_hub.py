@@ -393,3 +393,10 @@ def test_a_dry_run_states_the_download(hub, rows):
     hub.add(NAME, loose(rows))
     size = sum(len(row.data) for row in rows)
     assert f"download up to {size / 1e6:.1f} MB" in str(hs.dry_run(NAME))
+
+
+def test_a_side_table_is_found_in_the_repository_outside_the_config(hub, rows):
+    sites = csv([("speaker", "site"), *sorted({(r.speaker, f"{r.label} ward") for r in rows})])
+    hub.add(NAME, two_configs(rows) | {"lists/sites.csv": sites})
+    corpus = read(NAME, config="no", metadata="lists/sites.csv", label="site")
+    assert corpus.labelling.class_sizes == {"case ward": 10, "control ward": 10}

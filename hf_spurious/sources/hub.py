@@ -75,7 +75,8 @@ def _read(
     runtime: Runtime,
 ) -> Source:
     chosen = sorted({path for own in files.values() for path in own})
-    repo.download(_descriptive(paths, chosen), runtime)
+    side_tables = repo.sizes.keys() & request.metadata
+    repo.download(sorted({*_descriptive(paths, chosen), *side_tables}), runtime)
     parquet = [path for path in _parquet(chosen) if PurePosixPath(path).stem.lower() != "metadata"]
     archives = [path for path in chosen if path.lower().endswith(ARCHIVE_SUFFIXES)]
     if len(archives) < sum(map(has_audio_suffix, chosen)):  # those were unpacked from these
@@ -89,9 +90,8 @@ def _read(
         shards, rows = survey(repo, parquet, request, runtime, is_large)
         is_partly_listed = rows != sum(len(shard.text) for shard in shards.values())
         stored = sorted({*stored} - {*parquet})
-    if (
-        size := sum(repo.sizes[path] for path in stored)
-    ) > LARGEST_DOWNLOAD and not request.max_rows:
+    size = sum(repo.sizes[path] for path in stored)
+    if size > LARGEST_DOWNLOAD and not request.max_rows:
         raise _too_large(repo, size)
     repo.download(stored, runtime)
     shards |= _read_archives(repo, archives, request, runtime)
