@@ -99,7 +99,7 @@ class Corpus:
     @property
     def download_bytes(self) -> int:
         """Of the audio that is still on the Hub, and that the measured rows need."""
-        return self.source.blocks(self.audio).take(self.rows[self.measured]).total
+        return int(self.source.blocks(self.audio).take(self.rows[self.measured]).needed.sum())
 
     def proposed_pattern(self) -> str | None:
         return propose_pattern(list(self.names), self.labelling.labels)

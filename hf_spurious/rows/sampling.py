@@ -16,7 +16,7 @@ SPEAKERS_EACH, SPEAKERS_IN_ALL = 9, 32
 def is_too_large(blocks: Blocks, max_rows: int | None) -> bool:
     if max_rows is not None:
         return len(blocks.numbers) > max_rows
-    sizes = blocks.sizes[np.unique(blocks.numbers)]
+    sizes = blocks.needed
     return bool(sizes.sum() > LARGEST_DOWNLOAD or np.count_nonzero(sizes) > MOST_DOWNLOADS)
 
 

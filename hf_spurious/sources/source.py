@@ -38,8 +38,9 @@ class Blocks(NamedTuple):
     sizes: np.ndarray  # for each block, the bytes to download
 
     @property
-    def total(self) -> int:
-        return int(self.sizes[np.unique(self.numbers)].sum())
+    def needed(self) -> np.ndarray:
+        """The size of each block that holds any of the rows."""
+        return self.sizes[np.unique(self.numbers)]
 
     def take(self, rows: np.ndarray) -> Self:
         return self._replace(numbers=self.numbers[rows])
@@ -78,6 +79,7 @@ class Source(Mapping[str, Column]):
         self._names = [name for name in names if name not in self.nested]
         self._file_names: dict[tuple[int, str], Column] = {}
         self._columns: dict[str, Column] = {}
+        self._blocks: dict[str, Blocks] = {}
         self._found: dict[tuple[int, str], Column] = {}
         self._locate = RepositoryLocator(remote.folder, remote.sizes) if remote else Locator()
 
@@ -135,6 +137,11 @@ class Source(Mapping[str, Column]):
         return [file.relative_to(self.root or "").as_posix() for file in missed]
 
     def blocks(self, column: str) -> Blocks:
+        if column not in self._blocks:
+            self._blocks[column] = self._find_blocks(column)
+        return self._blocks[column]
+
+    def _find_blocks(self, column: str) -> Blocks:
         if self.remote is None:
             return Blocks(np.arange(self.row_count), np.zeros(self.row_count, int))
         numbers: dict[object, int] = {}
