@@ -1,45 +1,57 @@
-"""How the commands that need no label begin."""
+"""How the commands other than `check` begin."""
 
 import os
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from .detectors.kinds import prepared
 from .regions import with_regions
 from .request import READING, Request
+from .rows.corpus import Corpus, choose_rows
 from .rows.recordings import Recordings, choose_recordings, sampled
 from .runtime import Runtime
 from .settings import Settings
 from .sources import open_source
 
+Rows = TypeVar("Rows", bound=Recordings, covariant=True)
 
-class Opened(NamedTuple):
-    recordings: Recordings
+
+class Opened(NamedTuple, Generic[Rows]):
+    recordings: Rows
     settings: Settings
     runtime: Runtime
 
 
-def open_recordings(
-    source: Any,
+def open_recordings(source: Any, *, samples: bool = True, **options: Any) -> Opened[Recordings]:
+    """`options` are the arguments of `check` that say how to read the data, and single settings.
+
+    `samples` applies `max_rows`. With `downloads_later`, Parquet audio stays on the Hub until read.
+    """
+    request, settings, runtime = _asked(**options)
+    recordings = choose_recordings(open_source(source, request, runtime), request)
+    if samples and request.max_rows is not None:  # a copy must never lack rows unasked
+        recordings = sampled(recordings)
+    return Opened(with_regions(recordings, settings, runtime), settings, runtime)
+
+
+def open_corpus(source: Any, **options: Any) -> Opened[Corpus]:
+    """The same, with each row's class and speaker."""
+    request, settings, runtime = _asked(**options)
+    corpus = choose_rows(open_source(source, request, runtime), request, samples=False)
+    return Opened(with_regions(corpus, settings, runtime), settings, runtime)
+
+
+def _asked(
     *,
     settings: Settings | str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     device: str = "cpu",
     cache: bool = True,
     progress: bool = True,
-    samples: bool = True,
     downloads_later: bool = False,
     **options: Any,
-) -> Opened:
-    """`options` are the arguments of `check` that say how to read the data, and single settings.
-
-    `samples` applies `max_rows`. With `downloads_later`, Parquet audio stays on the Hub until read.
-    """
+) -> tuple[Request, Settings, Runtime]:
     reading = {name: options.pop(name) for name in READING & options.keys()}
     chosen = Settings.load(settings, **options)
     request = Request.of(**reading, seed=chosen.seed, is_dry_run=downloads_later)
     runtime = Runtime(jobs, device, progress, cache)
-    chosen = prepared(chosen, has_regions=request.regions is not None)
-    recordings = choose_recordings(open_source(source, request, runtime), request)
-    if samples and request.max_rows is not None:  # a copy must never lack rows unasked
-        recordings = sampled(recordings)
-    return Opened(with_regions(recordings, chosen, runtime), chosen, runtime)
+    return request, prepared(chosen, has_regions=request.regions is not None), runtime

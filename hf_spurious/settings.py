@@ -56,22 +56,27 @@ class DetectorSettings(ValidatedSettings):
         default=False, description="Detect again in the non-speech, levelled anew."
     )
     speech_threshold: float = Field(
-        default=0.2, gt=0, lt=1, description="Speech starts at this probability."
+        default=0.2, title="P", gt=0, lt=1, description="Speech starts at this probability."
     )
     silence_threshold: float = Field(
-        default=0.05, gt=0, lt=1, description="Speech ends under this probability."
+        default=0.05, title="P", gt=0, lt=1, description="Speech ends under this probability."
     )
     guard_before: float = Field(
-        default=0.1, ge=0, le=10, description="Seconds left out before speech."
+        default=0.1, title="S", ge=0, le=10, description="Seconds left out before speech."
     )
     guard_after: float = Field(
-        default=0.25, ge=0, le=10, description="Seconds left out after speech."
+        default=0.25, title="S", ge=0, le=10, description="Seconds left out after speech."
     )
     min_gap: float = Field(
-        default=0.15, ge=0, le=60, description="Seconds that a gap must last, less its guards."
+        default=0.15,
+        title="S",
+        ge=0,
+        le=60,
+        description="Seconds that a gap must last, less its guards.",
     )
     foreground: Literal["speech", "sound"] = Field(
         default="speech",
+        title="KIND",
         description="'sound' leaves out every loud event too: for coughs, breaths, held vowels.",
     )
 
@@ -102,6 +107,7 @@ class TrainerSettings(ValidatedSettings):
 class ChunkSettings(ValidatedSettings):
     chunk_seconds: float | None = Field(
         default=None,
+        title="S",
         ge=SHORTEST_CHUNK_SECONDS,
         le=60,
         description="Length of a chunk. By default it adapts to the data.",
@@ -116,7 +122,10 @@ class Settings(TrainerSettings, ChunkSettings, DetectorSettings):
     """
 
     probes: tuple[str, ...] | None = Field(
-        default=None, min_length=1, description="The probes to run, with commas. By default all."
+        default=None,
+        title="A,B",
+        min_length=1,
+        description="The probes to run, with commas. By default all.",
     )
 
     @field_validator("probes", mode="before")

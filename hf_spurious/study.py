@@ -13,6 +13,7 @@ from .probes.sample import Sample
 from .reasons import DROPPED_IN_REVIEW, REPEATED, UNLABELLED, UNREADABLE
 from .rows.corpus import Corpus
 from .rows.labelling import Labelling
+from .rows.recordings import Recordings
 from .stats.clusters import infer_clusters
 from .stats.design import Design, joined, numbered
 
@@ -42,10 +43,14 @@ class Selection:
             sorted(np.flatnonzero(reasons == ""), key=lambda r: (digests[r], labels[r])), int
         )
         whole = np.arange(len(rows)) if recordings is None else numbered(recordings[rows])
-        named = labelling.groups
-        groups = [named[row] for row in rows] if named else _clusters(profiles[rows], whole, seed)
+        families = labelling.families
+        # Clusters inferred anew would chain the families into one.
+        named = labelling.groups or (families if families and all(families) else None)
+        groups = [named[row] for row in rows] if named else clusters(profiles[rows], whole, seed)
         # Speakers who share a recording share a fold, and a second copy adds nothing.
         groups = joined(groups if recordings is None else joined(groups, whole), digests[rows])
+        if families:
+            groups = joined(groups, [families[row] or row for row in rows.tolist()])
         keys = [(digests[row], labels[row]) for row in rows]
         is_new = np.array([at == 0 or keys[at] != keys[at - 1] for at in range(len(rows))], bool)
         reasons[rows[~is_new]] = REPEATED
@@ -57,12 +62,22 @@ class Selection:
         return cls(rows[is_new], design, reasons, class_rows)
 
 
-def _clusters(profiles: np.ndarray, recordings: np.ndarray, seed: int) -> np.ndarray:
+def clusters(profiles: np.ndarray, recordings: np.ndarray, seed: int) -> np.ndarray:
     """Of whole recordings: clusters of their spans would chain together into one."""
     sums = np.zeros((len(set(recordings)), profiles.shape[1]), profiles.dtype)
     np.add.at(sums, recordings, profiles)
     means = sums / np.bincount(recordings).astype(profiles.dtype)[:, None]
     return infer_clusters(means, seed)[recordings]
+
+
+def refuse_if_unreadable(rows: Recordings, measured: np.ndarray, found: Measurements) -> None:
+    if all(found["problem"] == UNREADABLE):
+        name, error = rows.names[measured[0]], found["error"][0]
+        raise InputError(
+            f"No row's audio can be read. The first is {quote(name)}: {error}. "
+            f"Check the files, and that --audio is right (it is {quote(rows.audio)}). "
+            "If they lie elsewhere, pass --audio-root."
+        )
 
 
 @dataclass(frozen=True)
@@ -84,13 +99,7 @@ class Study:
     ) -> Self:
         """`dropped` says of each row of the corpus whether a listener left it out."""
         problems, measured = measurements["problem"], corpus.measured
-        if all(problems == UNREADABLE):
-            name, error = corpus.names[measured[0]], measurements["error"][0]
-            raise InputError(
-                f"No row's audio can be read. The first is {quote(name)}: {error}. "
-                f"Check the files, and that --audio is right (it is {quote(corpus.audio)}). "
-                "If they lie elsewhere, pass --audio-root."
-            )
+        refuse_if_unreadable(corpus, measured, measurements)
         reasons = corpus.skipped.copy()
         reasons[measured] = problems
         with_dropped = None

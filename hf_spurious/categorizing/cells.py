@@ -9,6 +9,7 @@ import numpy as np
 from ..column_names import BOOKKEEPING_NAME, CATEGORY, name_key
 from ..errors import UnreadableAudioError
 from ..policy import Policy
+from ..rows.text_column import OLD
 from ..rows.times import TimeColumn
 from ..sources.roles import SOURCE_RECORDING
 from ..writing import NewAudio, NewRow, Outcome, Row
@@ -17,7 +18,6 @@ from .corpus import Corpus
 from .finding import GAP_END, GAP_START
 from .items import Item
 from .names import SPEECH, WITH_WORDS
-from .transcripts import OLD
 
 
 @dataclass

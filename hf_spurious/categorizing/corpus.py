@@ -1,13 +1,12 @@
 """What the sorting needs to know of each row, beyond its sound."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..column_names import SESSION_NAMES, SPEAKER_NAMES, name_words
+from ..column_names import SESSION_NAMES, SPEAKER_NAMES
 from ..errors import InputError
 from ..measure.table import Measurements
 from ..reasons import UNREADABLE
@@ -15,24 +14,9 @@ from ..rows.columns import find_column, named
 from ..rows.label_column import choose_label
 from ..rows.paths import speaker_folders
 from ..rows.recordings import Recordings
+from ..rows.split_names import is_held_out, is_test
 from ..sources.source import Column
 from ..writing.carrying import Carried
-
-_TEST = re.compile(r"(test(ing)?|eval(uation)?)(set|\d*)")
-_VALIDATION = re.compile(r"(dev(el(opment)?)?|val(id(ation)?)?|holdout|heldout)(set|\d*)")
-
-
-def is_test(split: str | None) -> bool:
-    return any(map(_TEST.fullmatch, name_words(split or "")))
-
-
-def is_held_out(split: str | None) -> bool:
-    """Any other split is for training, and so is a source with none.
-
-    >>> [is_held_out(name) for name in ("test.clean", "dev93", "validated", "train_dev", None)]
-    [True, True, False, True, False]
-    """
-    return is_test(split) or any(map(_VALIDATION.fullmatch, name_words(split or "")))
 
 
 @dataclass(frozen=True)

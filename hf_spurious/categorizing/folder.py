@@ -18,6 +18,7 @@ from ..reviewing.server import Server
 from ..reviewing.sitting import OnReady, decisions_path, sit
 from ..reviewing.store import Store
 from ..rows.columns import find_column
+from ..rows.text_column import choose_text
 from ..sources.source import Column
 from ..writing import Step, Written, check_out, write_folder
 from ..writing.carrying import Carried
@@ -32,7 +33,6 @@ from .names import categories_in, read_map
 from .outcome import Categorized
 from .placing import place
 from .results import COMMAND, CategoryFacts
-from .transcripts import choose_text
 
 
 def categorize(

@@ -19,12 +19,13 @@ from ..measure.transforms import RowTransform
 from ..policy import Policy
 from ..request import LabelMap, Location, as_text
 from ..rows.columns import find_column
+from ..rows.text_column import choose_text
 from .cues import Models, hear
 from .gaps import long_gaps
 from .hearing import Stretch, hear_stretch, own_code_digest
 from .judging import judge_gap, judge_row
 from .names import SPEECH, categories_in, read_map
-from .transcripts import choose_text, has_words
+from .transcripts import has_words
 
 
 class Categorize(RowTransform):

@@ -4,11 +4,13 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
-from ..settings import DetectorSettings, Settings
+from ..settings import DetectorSettings, Settings, TrainerSettings
 
 Flags = dict[str, Any]
 Command = Callable[..., None]
@@ -32,11 +34,25 @@ def _data(metavar: str, help: str, kind: Any = str) -> Any:
     return flag(kind, metavar, help, READING_PANEL)
 
 
-def _setting(name: str, kind: Any, metavar: str | None) -> Flags:
-    field = Settings.model_fields[name]
-    panel = DETECTING_PANEL if name in DetectorSettings.model_fields else "Settings"
-    shown = field.default is not None and kind is not bool and str(field.default)
-    return {name: flag(kind, metavar, field.description, panel, show_default=shown)}
+def of_fields(model: type[BaseModel], panel: str, *names: str) -> Flags:
+    """A flag for each field of a model, or for the named ones. A field's `title` is its metavar."""
+    fields = model.model_fields
+    return {name: _of_field(fields[name], panel) for name in names or fields}
+
+
+def _of_field(field: FieldInfo, panel: str) -> Any:
+    kinds = {field.annotation, *get_args(field.annotation)}
+    kind = next((each for each in (bool, int, float) if each in kinds), str)
+    metavar = None if kind is bool else field.title or {int: "N", float: "X"}.get(kind, "NAME")
+    shown = kind is not bool and field.default not in (None, ()) and str(field.default)
+    is_repeated = field.default == ()
+    return flag(
+        list[str] if is_repeated else kind,
+        metavar,
+        field.description,
+        panel,
+        show_default=shown and shown.removesuffix(".0"),
+    )
 
 
 READING: Flags = {
@@ -59,17 +75,9 @@ LABELS: Flags = {
     "label_map": _data("OLD=NEW,...", "Rename or merge classes. OLD= drops one.", list[str]),
     "threshold": _data("X", "Cut a numeric label: < X and >= X.", float),
 }
-DETECTOR: Flags = (
-    _setting("detector", str, "NAME")
-    | _setting("second_pass", bool, None)
-    | _setting("foreground", str, "KIND")
-    | _setting("speech_threshold", float, "P")
-    | _setting("silence_threshold", float, "P")
-    | _setting("guard_before", float, "S")
-    | _setting("guard_after", float, "S")
-    | _setting("min_gap", float, "S")
-    | {"settings": flag(Path, "FILE", "Settings, in TOML. Flags override it.", None)}
-)
+DETECTOR: Flags = of_fields(DetectorSettings, DETECTING_PANEL) | {
+    "settings": flag(Path, "FILE", "Settings, in TOML. Flags override it.", None)
+}
 REGIONS: Flags = {
     "regions": flag(
         str,
@@ -81,18 +89,8 @@ REGIONS: Flags = {
         str, "SOURCE", "Find the speech on this other version of the audio.", DETECTING_PANEL
     ),
 }
-SEED = _setting("seed", int, "N")
-TRAINER: Flags = (
-    _setting("probes", str, "A,B")
-    | _setting("seeds", int, "N")
-    | SEED
-    | _setting("folds", int, "N")
-    | _setting("chunk_seconds", float, "S")
-    | _setting("channels", int, "N")
-    | _setting("projection_size", int, "N")
-    | _setting("patience", int, "N")
-    | _setting("max_epochs", int, "N")
-)
+SEED = of_fields(Settings, "Settings", "seed")
+TRAINER = of_fields(Settings, "Settings", "probes", "chunk_seconds", *TrainerSettings.model_fields)
 PROCESSING: Flags = {
     "resample": flag(int, "HZ", "First bring every file to this rate.", None),
     "enhance_model": flag(

@@ -12,16 +12,7 @@ from ..report.terminal import inert
 from . import flags
 from .console import Traceback, running, say, tell
 
-SIZES: flags.Flags = {
-    name: flags.flag(
-        field.annotation,
-        "N" if field.annotation is int else "S",
-        field.description,
-        "The slice",
-        show_default=str(field.default),
-    )
-    for name, field in HallucinationPolicy.model_fields.items()
-}
+SIZES = flags.of_fields(HallucinationPolicy, "The slice")
 
 
 @flags.takes(

@@ -11,17 +11,8 @@ from . import flags
 from .console import Traceback, running, say
 
 
-def _rule(name: str, kind: Any, metavar: str | None) -> flags.Flags:
-    field = TrimPolicy.model_fields[name]
-    shown = kind is float and f"{field.default:g}"
-    return {name: flags.flag(kind, metavar, field.description, "Trimming", show_default=shown)}
-
-
 @flags.takes(
-    _rule("pad_ms", float, "MS"),
-    _rule("untrimmed_share", float, "SHARE"),
-    _rule("pad_with_silence", bool, None),
-    _rule("times", list[str], "COL[:UNIT]"),
+    flags.of_fields(TrimPolicy, "Trimming"),
     flags.POLICY,
     flags.READING,
     flags.LABELS,

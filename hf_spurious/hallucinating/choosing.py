@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..categorizing.corpus import is_test
 from ..categorizing.names import MEANINGS, SPEECH
 from ..column_names import CATEGORY, name_key
 from ..errors import InputError
@@ -14,6 +13,7 @@ from ..phrasing import encodable, quote
 from ..rows import sampling
 from ..rows.columns import named
 from ..rows.recordings import Recordings
+from ..rows.split_names import is_test
 from ..sources.files import is_audio, walk
 
 UNSORTED = "sounds"

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from .. import lineage
 from ..column_names import LABEL_NAMES, NEVER_LABEL_NAMES, OTHER_LABEL_NAMES, name_key
 from ..phrasing import listing, quote
 from ..probes.outcome import Test
@@ -35,7 +36,7 @@ class Table:
         for name, whole in corpus.columns.items():
             is_label_by_name = name_key(name) in (*LABEL_NAMES, *OTHER_LABEL_NAMES, "folder")
             if (
-                name in (corpus.audio, labelling.label, labelling.group)
+                name in (corpus.audio, labelling.label, labelling.group, *lineage.COLUMNS)
                 or (name_key(name) in NEVER_LABEL_NAMES and name != "split")
                 or (is_label_by_name and is_same_partition(whole, corpus.columns[labelling.label]))
             ):

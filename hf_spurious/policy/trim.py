@@ -9,16 +9,26 @@ from ..settings import ValidatedSettings
 
 class TrimPolicy(ValidatedSettings):
     pad_ms: float = Field(
-        default=200.0, ge=0, le=10_000, description="Silence left before and after the speech."
+        default=200.0,
+        title="MS",
+        ge=0,
+        le=10_000,
+        description="Silence left before and after the speech.",
     )
     untrimmed_share: float = Field(
-        default=0.05, ge=0, le=1, description="Of each class, the clips that keep their edges."
+        default=0.05,
+        title="SHARE",
+        ge=0,
+        le=1,
+        description="Of each class, the clips that keep their edges.",
     )
     pad_with_silence: bool = Field(
         default=False, description="Fill an edge shorter than the pad with digital silence."
     )
     times: tuple[str, ...] = Field(
-        default=(), description="Columns of time stamps to shift: COL, COL:ms or COL:samples."
+        default=(),
+        title="COL[:UNIT]",
+        description="Columns of time stamps to shift: COL, COL:ms or COL:samples.",
     )
 
     @field_validator("times", mode="before")

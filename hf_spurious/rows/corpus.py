@@ -83,7 +83,8 @@ class Corpus(Recordings):
         return "Name them with --group or --path-pattern for a surer verdict."
 
 
-def choose_rows(source: Source, request: Request) -> Corpus:
+def choose_rows(source: Source, request: Request, samples: bool = True) -> Corpus:
+    """Without `samples`, only `max_rows` makes a sample, and not the size of the download."""
     every = in_split(source, request)
     columns, joined, spans = every.columns, every.joined, every.spans
     is_kept = filters.passing(columns, request.where, len(every.rows))
@@ -107,7 +108,7 @@ def choose_rows(source: Source, request: Request) -> Corpus:
         filtered=dict(sorted(Counter(name or "" for name in left_out).items())),
         unmatched=int(joined.is_unmatched[every.rows].sum()),
     )
-    return _sampled(corpus)
+    return _sampled(corpus) if samples or request.max_rows is not None else corpus
 
 
 def skip_reasons(labelling: Labelling) -> np.ndarray:

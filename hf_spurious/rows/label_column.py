@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from .. import lineage
 from ..column_names import (
     AUDIO_NAMES,
     BOOKKEEPING_NAME,
@@ -46,6 +47,7 @@ def choose_label(
         audio,
         speaker,
         *speaker_folders(columns),
+        *lineage.COLUMNS,
         *(source.roles.added if source.roles else ()),
     )
     others = [name for name in columns if name not in taken and not _has_other_role(name)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..column_names import SPEAKER_NAMES, name_key
 from ..errors import InputError
+from ..lineage import FAMILY
 from ..phrasing import count, quote, quote_all
 from ..request import Request
 from ..results import Grouping, Note
@@ -59,6 +60,7 @@ class Labelling:
     notes: list[Note]
     rule: LabelRule
     classes_are_speakers: bool  # or may be
+    families: Column | None = None  # of an augmented corpus: who lent a voice or a room to whom
 
     @property
     def class_sizes(self) -> dict[str, int]:
@@ -66,7 +68,8 @@ class Labelling:
 
     def take(self, rows: np.ndarray) -> Self:
         groups = self.groups and picked(self.groups, rows)
-        return replace(self, labels=picked(self.labels, rows), groups=groups)
+        families = self.families and picked(self.families, rows)
+        return replace(self, labels=picked(self.labels, rows), groups=groups, families=families)
 
 
 def label_rows(
@@ -99,7 +102,8 @@ def label_rows(
 
     are_people = cut is None and _may_be_speakers(labels, label, columns)
     rule = replace(rule, cut=cut)
-    found = Labelling(label, None, "cluster", labels, None, notes, rule, are_people)
+    families = columns[FAMILY] if any(columns.get(FAMILY, ())) else None
+    found = Labelling(label, None, "cluster", labels, None, notes, rule, are_people, families)
     if speaker is None and name_key(label) not in SPEAKER_NAMES:
         return found
     speakers = to_speakers(columns[speaker], speaker) if speaker else labels

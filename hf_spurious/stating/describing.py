@@ -7,16 +7,16 @@ from typing import Any
 
 from .. import __version__
 from ..card.placeholders import public_settings
-from ..errors import InputError
 from ..measure.summary import non_speech_of
 from ..measure.workers import measure
 from ..opening import open_recordings
-from ..phrasing import count, quote
+from ..phrasing import count
 from ..policy import Policy
 from ..reasons import UNREADABLE
 from ..request import Location
 from ..rows.recordings import sampled
 from ..settings import DetectorSettings, Settings
+from ..study import refuse_if_unreadable
 from .results import Described, Description
 from .statement import statement_of
 
@@ -73,11 +73,7 @@ def describe(
     logger.info(f"Reading {'a sample of ' * is_sample}{count(len(rows.rows), 'row')}.")
     measured = measure(rows.read(), len(rows.rows), chosen, runtime)
     unreadable = int((measured["problem"] == UNREADABLE).sum())
-    if unreadable == len(rows.rows):
-        raise InputError(
-            f"No row's audio can be read. The first is {quote(rows.names[0])}: "
-            f"{measured['error'][0]}. Check the files; if they lie elsewhere, pass --audio-root."
-        )
+    refuse_if_unreadable(rows, rows.measured, measured)
     total = remote.rows if remote and is_unlisted else len(every.rows)
     data = Described(
         hub=rows.source.hub,

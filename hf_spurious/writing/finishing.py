@@ -191,7 +191,10 @@ class Finishing:
         write_atomically(self._out / file, encodable(csv_text(columns)))
 
     def _written(self, step: Step) -> Written:
-        own = [WrittenRow(r.number, None, r.facts, r.dropped, r.is_unreadable) for r in self._done]
+        own = [
+            WrittenRow(r.number, None, r.facts, r.dropped, r.is_unreadable, failed=r.failed)
+            for r in self._done
+        ]
         new = []
         for entry in self._layout.entries:
             number, length = entry.done.number, entry.clip.length

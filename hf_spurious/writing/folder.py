@@ -42,6 +42,7 @@ def write_folder(
     plans: Sequence[Any] | None = None,
     summarise: Summarise | None = None,
     depends_on: Any = None,
+    plans_follow: bool = False,
     doing: str = "Writing",
     most_rows: int = BATCH_ROWS,
 ) -> Written:
@@ -56,6 +57,7 @@ def write_folder(
         plans: Anything for each of `opened.recordings`, which `work` finds in `row.plan`.
         summarise: Gives the step's facts for the ledger, once all rows are written.
         depends_on: Whatever else changes the result. It is not published.
+        plans_follow: Whether the step and the source settle the plans, which may then be large.
         doing: For the progress bar.
         most_rows: In a worker's batch.
     """
@@ -79,7 +81,9 @@ def write_folder(
         for _ in each_row(batch, tasks(rest), len(rest), opened.runtime, doing, most_rows):
             pass
 
-    job = digest(step, source_digest(opened), list(columns), plans, depends_on)
+    job = digest(
+        step, source_digest(opened), list(columns), None if plans_follow else plans, depends_on
+    )
     return _run(path, job, stage_rest, carried, step, earlier, changes_audio, summarise)
 
 

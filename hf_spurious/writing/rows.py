@@ -60,6 +60,7 @@ class Outcome:
     facts: Mapping[str, Any] = field(default_factory=dict)
     new: Iterable[NewRow] = ()
     split: str | None = None  # to move the row there
+    failed: Sequence[tuple[str, str]] = ()  # the names of new rows that were not made, and why
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class WrittenRow:
     dropped: str = ""  # why it is not
     is_unreadable: bool = False
     seconds: float | None = None  # None if it was copied without being decoded
+    failed: Sequence[tuple[str, str]] = ()  # new rows that did not come of it, and why
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ def _staged(row: Row, outcome: Outcome, stage: Stage, changes_audio: bool) -> Do
     if not outcome.dropped:
         clip = stage.write(outcome.audio) if outcome.audio else stage.keep(row, changes_audio)
         clips.append(replace(clip, columns=dict(outcome.columns), split=outcome.split))
-    failed = []
+    failed = list(outcome.failed)
     for new in outcome.new:
         try:
             clips.append(stage.add(new))

@@ -1,0 +1,21 @@
+"""Where transcripts come from. Light enough for `--help`."""
+
+from pydantic import Field
+
+from ..settings import ValidatedSettings
+
+
+class TextOptions(ValidatedSettings):
+    text: str | None = Field(
+        default=None,
+        description="The column of the transcripts, or 'none'. By default it is inferred.",
+        title="COL",
+    )
+    recogniser: str = Field(
+        default="openai/whisper-small",
+        description="The Whisper that makes transcripts where there are none.",
+        title="MODEL",
+    )
+    language: str | None = Field(
+        default=None, description="For Whisper, which otherwise guesses.", title="CODE"
+    )
