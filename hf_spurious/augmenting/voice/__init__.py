@@ -1,0 +1,1 @@
+"""Speaks each recording in the voice of a partner. docs/voice.md describes it."""
