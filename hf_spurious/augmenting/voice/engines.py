@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...runtime import Runtime
 from ...writing import NewAudio
 from ..cast import Cast
 from .excerpts import each_speaker
+from .openvoice import OpenVoice
 from .options import VoiceOptions
 from .pieces import converted
 from .world import World
@@ -66,11 +68,13 @@ class Converter:
 
 def load_converter(options: VoiceOptions, runtime: Runtime) -> Converter:
     """Fails now if a library or the weights are missing."""
+    if options.voice_engine == "openvoice":
+        return Converter(OpenVoice.load(options.voice_model, runtime.device))
     return Converter(World.load())
 
 
 def voices_of(
     cast: Cast, converter: Converter, speakers: Mapping[str, list[int]]
 ) -> dict[str, Voice]:
-    """From the first speech in each speaker's rows. A speaker with too little is absent."""
-    return each_speaker(cast, speakers, converter.describe, "Describing voices")
+    """From 30 s of the speech in each speaker's rows. A speaker with too little is absent."""
+    return each_speaker(cast, speakers, partial(converter.describe, rate=RATE), "Describing voices")

@@ -8,6 +8,7 @@ import numpy as np
 from ...audio.segments import Segments, lengths
 from ...audio.signal import RATE, to_samples
 from ..cast import Cast, Heard
+from .pitch import TooLittleSpeechError
 from .room import room_spectrum, without_room
 
 Result = TypeVar("Result")
@@ -17,17 +18,13 @@ ROOM = to_samples(5)  # of a row
 SPEAKERS_AT_ONCE = 100  # 200 MB of speech
 
 
-class TooLittleSpeechError(ValueError):
-    """There is not enough voiced speech to describe a voice by."""
-
-
 def each_speaker(
     cast: Cast,
     speakers: Mapping[str, list[int]],
-    describe: Callable[[np.ndarray, int], Result],
+    describe: Callable[[np.ndarray], Result],
     doing: str,
 ) -> dict[str, Result]:
-    """`describe` gets samples and their rate. Speakers of whom it has too little are absent."""
+    """`describe` gets samples at 16 kHz. Speakers of whom it has too little are absent."""
     found, names = {}, list(speakers)
     for first in range(0, len(names), SPEAKERS_AT_ONCE):
         some = {name: speakers[name] for name in names[first : first + SPEAKERS_AT_ONCE]}
@@ -36,7 +33,7 @@ def each_speaker(
         for name, rows in some.items():
             if parts := [heard[row] for row in rows if row in heard]:
                 try:
-                    found[name] = describe(np.concatenate(parts), RATE)
+                    found[name] = describe(np.concatenate(parts))
                 except TooLittleSpeechError:
                     continue
     return found

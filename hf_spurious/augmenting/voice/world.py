@@ -1,6 +1,10 @@
 """The WORLD vocoder (Morise and others, 2016), with pitch and envelope moved toward a target."""
 
 from dataclasses import dataclass
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,18 +12,29 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from ...audio.signal import RATE, decibels
-from .excerpts import TooLittleSpeechError
-from .pitch import HIGHEST, LOWEST, pitch_of, pyworld
+from ...extras import need
+from .pitch import HIGHEST, HOP_10_MS, LOWEST, pitch_of, voiced_enough
 
-HOP, DESCRIBING_HOP, FFT_SIZE = 80, 160, 1024  # samples
+HOP, FFT_SIZE = 80, 1024  # samples
 HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
-FEWEST_VOICED = 30  # frames, to describe a voice
 VOWEL_RANGE = 25  # dB under the loudest. Weaker frames are as much the room as the voice
 MOST_SPREAD = 1.5  # times wider or narrower
 MOST_SHAPING, MOST_GAIN = 9, 12  # dB: by the long-term shape, and by that and the formants together
 SHAPE_BLUR = 8  # bins: 125 Hz
 VOWELS, FORMANT_STEP, MOST_STEPS = 128, 1.025, 9  # so formants move by a quarter at most
 FORMANT_HERTZ = 300 * FORMANT_STEP ** np.arange(100)  # up to the top of a telephone's band
+
+
+@cache
+def pyworld() -> ModuleType:
+    """The compiled module alone. Its package imports `pkg_resources`, which setuptools dropped."""
+    package = find_spec("pyworld")
+    spec = package and PathFinder.find_spec("pyworld.pyworld", package.submodule_search_locations)
+    if not spec or not spec.loader:
+        return need("pyworld", "voice", "Converting voices")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 class WorldVoice(NamedTuple):
@@ -41,10 +56,8 @@ class World:
 
     def describe(self, samples: np.ndarray) -> WorldVoice:
         samples = samples.astype(float)
-        pitch, times = pitch_of(np.pad(samples, (0, FFT_SIZE)), DESCRIBING_HOP)
-        pitch, times = pitch[pitch > 0], times[pitch > 0]
-        if len(pitch) < FEWEST_VOICED:
-            raise TooLittleSpeechError
+        pitch = voiced_enough(samples)
+        pitch, times = pitch[pitch > 0], np.flatnonzero(pitch) * HOP_10_MS / RATE
         samples /= np.abs(samples).max()
         envelopes = pyworld().cheaptrick(samples, pitch, times, RATE, fft_size=FFT_SIZE)
         levels = decibels(envelopes.sum(axis=1))
@@ -62,7 +75,8 @@ class World:
 
     def convert(self, samples: np.ndarray, source: WorldVoice, target: WorldVoice) -> np.ndarray:
         padded = np.pad(samples.astype(float), (0, FFT_SIZE))
-        pitch, times = pitch_of(padded, HOP)
+        pitch = pitch_of(padded, HOP)
+        times = np.arange(len(pitch)) * HOP / RATE
         envelopes = pyworld().cheaptrick(padded, pitch, times, RATE, fft_size=FFT_SIZE)
         breath = pyworld().d4c(padded, pitch, times, RATE, fft_size=FFT_SIZE)
         moved = _pitch_moved(pitch, source, target), _envelopes_moved(envelopes, source, target)
