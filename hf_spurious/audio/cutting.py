@@ -56,7 +56,7 @@ def is_part(audio: RowAudio) -> bool:
     """Whether the row is less than its file."""
     if not isinstance(audio, Span):
         return False
-    return bool(audio.fault or audio.start != Time() or audio.end or audio.channels)
+    return bool(audio.fault or audio.start != Time() or audio.end or audio.channels or audio.edit)
 
 
 class Cutter:
@@ -74,7 +74,9 @@ class Cutter:
             if not (self._recording and self._recording.reaches(audio, not keep)):
                 self.close()
                 self._recording = _Recording(audio, not keep)
-            return self._recording.header, to_signal(self._recording.cut(audio), keep)
+            blocks = self._recording.cut(audio)
+            blocks = audio.edit.applied(blocks) if audio.edit else blocks
+            return self._recording.header, to_signal(blocks, keep)
 
     def close(self) -> None:
         if self._recording:

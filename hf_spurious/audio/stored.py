@@ -1,10 +1,10 @@
 """Audio as a row holds it, before decoding."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -31,6 +31,18 @@ class Time(NamedTuple):
         return round(self.seconds * rate + self.samples)
 
 
+class Edit(Protocol):
+    """Changes a span's blocks as they are decoded. Its `repr` is part of the cache's key."""
+
+    @property
+    def before(self) -> tuple[int, int]:
+        """The span's samples without it, and their rate."""
+
+    def applied(
+        self, blocks: Iterable[tuple[np.ndarray, int]]
+    ) -> Iterator[tuple[np.ndarray, int]]: ...
+
+
 @dataclass(frozen=True)
 class Span:
     """Part of a recording."""
@@ -41,6 +53,7 @@ class Span:
     end: Time | None = None  # None: the recording's
     channels: tuple[int, ...] = ()  # from 0; all of them, if empty
     fault: str = ""  # why its times cannot be read
+    edit: Edit | None = None
 
 
 RowAudio = StoredAudio | Span

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..phrasing import count, listing, quote_all
+from ..phrasing import count, quote_all
 from ..results import Record
 
 LEAD = 2  # whoever talks most must talk this many times as long as the next
@@ -40,6 +40,7 @@ class Kept(Record):
     stale_columns: list[str]  # transcripts and times that still describe the whole interview
     # For the terminal only.
     participants: dict[Rule, list[str]] = Field(default={}, exclude=True, repr=False)
+    alone: list[str] = Field(default=[], exclude=True, repr=False)
     left_out_rows: dict[Reason, list[str]] = Field(default={}, exclude=True, repr=False)
 
     @property
@@ -63,7 +64,10 @@ class Kept(Record):
             names = _shown(self.participants.get(rule))
             yield f"In {count(rows, 'row')} the participant is {RULES[rule]}{names}."
         if self.rows_alone:
-            yield f"In {count(self.rows_alone, 'row')} no second speaker is marked."
+            yield (
+                f"No second speaker is known in {count(self.rows_alone, 'row')}, so listen for "
+                f"an interviewer who was missed{_shown(self.alone)}."
+            )
         for reason, rows in self.left_out.items():
             names = _shown(self.left_out_rows.get(reason))
             yield f"Left out {count(rows, 'row')} where {REASONS[reason]}{names}."
@@ -71,7 +75,7 @@ class Kept(Record):
             yield "To say who the participant is, pass --participant."
         if self.stale_columns:
             yield (
-                f"What is in {listing(map(repr, self.stale_columns))} still describes the whole "
+                f"What is in {quote_all(self.stale_columns)} still describes the whole "
                 "interview. If a transcript has the interviewer's words, pass --text none."
             )
 

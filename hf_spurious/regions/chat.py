@@ -15,30 +15,34 @@ POSTCODE = re.compile(r"\[[^\]]*\]")
 def read_chat(text: str, reading: Reading) -> list[Marked]:
     marks: list[Mark] = []
     media = None
-    reached, untimed = START, 0  # the start of the last bullet, and a line after it that has none
+    reached = START  # the start of the last bullet
+    untimed = set[str]()  # the talkers of the lines after it that have none
     for number, tier in _tiers(text):
         if tier.lower().startswith("@media:"):
             media = tier.partition(":")[2].partition(",")[0].strip()
         if not tier.startswith("*"):
             continue
-        bullets = list(BULLET.finditer(tier))
+        talker, bullets = tier[1:].partition(":")[0].strip(), list(BULLET.finditer(tier))
         for bullet in bullets:
             start, end = (Time(int(ms) / 1000) for ms in bullet.groups())
             if start == end:  # an aligner that failed
-                untimed = untimed or number
+                untimed.add(talker)
                 continue
-            if untimed:
-                marks.append(Mark(min(reached, start), max(reached, start), 0, "", Kind.UNSURE))
-            marks.append(Mark(start, end, number + tier.count("\n", 0, bullet.start())))
-            reached, untimed = start, 0
+            marks += _unsure(min(reached, start), max(reached, start), untimed)
+            line = number + tier.count("\n", 0, bullet.start())
+            marks.append(Mark(start, end, line, talker=talker))
+            reached, untimed = start, set()
         rest = tier[bullets[-1].end() :] if bullets else "all of it"
         if WORD.search(POSTCODE.sub("", rest)):
-            untimed = untimed or number
+            untimed.add(talker)
     if not marks:  # it was never linked to the audio, so its recording has no regions
         return []
-    if untimed:
-        marks.append(Mark(reached, END, 0, "", Kind.UNSURE))
+    marks += _unsure(reached, END, untimed)
     return [Marked(reading.where, marks, alias=media)]
+
+
+def _unsure(start: Time, end: Time, talkers: set[str]) -> list[Mark]:
+    return [Mark(start, end, 0, "", Kind.UNSURE, talker) for talker in sorted(talkers)]
 
 
 def _tiers(text: str) -> Iterator[tuple[int, str]]:

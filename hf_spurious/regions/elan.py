@@ -34,7 +34,9 @@ def read_elan(lines: list[Line], reading: Reading) -> list[Marked]:
     marks = []
     for number, cells in lines:
         times = [cells[at] if at < len(cells) else "" for at in columns]
-        marks += reading.mark(number, times, cells[-1] if len(cells) > columns[1] + 1 else "")
+        found = reading.mark(number, times, cells[-1] if len(cells) > columns[1] + 1 else "")
+        talker = next(filter(None, reversed(cells[: columns[0]])), "")
+        marks += [mark._replace(talker=talker) for mark in found]
     return [Marked(reading.where, classified(marks))]
 
 

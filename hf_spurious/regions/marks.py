@@ -30,6 +30,7 @@ class Mark(NamedTuple):
     line: int = 0
     label: str = ""
     kind: Kind = Kind.SPEECH
+    talker: str = ""  # or the tier, where the file names one
 
 
 @dataclass(frozen=True)

@@ -77,20 +77,22 @@ def placed(found: Sequence[Marked], length: Length, faults: Faults) -> Regions:
         check_times(marked, length, faults)
     marks = [mark for marked in found for mark in marked.marks]
 
-    def joined(chosen: Sequence[Mark]) -> Segments:
-        times = np.array([(length.at(mark.start), length.at(mark.end)) for mark in chosen])
-        return support(np.rint(times.reshape(-1, 2).clip(0, 1e9) * RATE).astype(np.int64), total)
-
     speech, unsure, covered = (
-        joined([mark for mark in marks if mark.kind is kind])
+        joined([mark for mark in marks if mark.kind is kind], length)
         for kind in (Kind.SPEECH, Kind.UNSURE, Kind.COVERED)
     )
     if len(covered):
         unsure = support(np.concatenate([unsure, gaps(covered, total)]), total)
-    pauses = joined([mark for mark in marks if mark.kind is Kind.SILENCE and mark.label])
+    pauses = joined([mark for mark in marks if mark.kind is Kind.SILENCE and mark.label], length)
     if len(pauses) and not len(speech):  # it was the pauses that were marked
         speech = gaps(np.concatenate([pauses, unsure]), total)
     return Regions(speech, common(unsure, gaps(speech, total)))
+
+
+def joined(marks: Sequence[Mark], length: Length) -> Segments:
+    times = np.array([(length.at(mark.start), length.at(mark.end)) for mark in marks])
+    samples = np.rint(times.reshape(-1, 2).clip(0, 1e9) * RATE).astype(np.int64)
+    return support(samples, to_samples(length.seconds))
 
 
 def check_times(marked: Marked, length: Length, faults: Faults) -> None:

@@ -37,7 +37,7 @@ def read_rttm(text: str, reading: Reading) -> list[Marked]:
         is_nobody = SILENCE.fullmatch(name_key(talker)) or WORDS.fullmatch(name_key(talker))
         kind = Kind.SILENCE if is_nobody and first.upper() == "SPEAKER" else KINDS[first.upper()]
         marks = reading.mark(number, match.group(2, 3), talker, (SECONDS, DURATION))
-        found[match[1]] += [mark._replace(kind=kind) for mark in marks]
+        found[match[1]] += [mark._replace(kind=kind, talker=talker) for mark in marks]
     if reading.is_of_one and len(found) < 2 and {name.lower() for name in found} <= NO_NAME:
         return [Marked(reading.where, next(iter(found.values()), []))]
     return _each(found, reading)

@@ -24,6 +24,7 @@ FILE_NAMES = [
 OTHER_NAMES = ["name", "session", "sessionid", *BARE_ID_NAMES, *SPEAKER_NAMES]
 FLAG_NAMES = ("speech", "isspeech", "vad")
 LABEL_NAMES = (*FLAG_NAMES, "label", "type", "class", "event", "text", "value", "annotation")
+TALKER_NAMES = ("role", "speakerrole", *SPEAKER_NAMES, "who", "tier")
 NO = ("0", "false", "no", "n")
 # A transcript may start with `1 2`, but has no tab or fraction there.
 TWO_TIMES = re.compile(r" *(\d[\d.,:]*\t *|\d+[.,:][\d.,:]+ +|\d+ +(?=\d+[.,]\d))\d")
@@ -84,6 +85,7 @@ def _with_header(lines: Sequence[Line], reading: Reading, sheet: str | None = No
         return []
     file = _column(header, FILE_NAMES + OTHER_NAMES * (not reading.is_of_one and not sheet))
     label = _column(header, LABEL_NAMES)
+    talker = _column([name for name in header if name != file], TALKER_NAMES)
     is_flag = label is not None and name_key(label) in FLAG_NAMES
     found: dict[str | None, list[Mark]] = defaultdict(list)
     _check_decimal_marks([line for line in lines if line[0] > top], header, pair, reading)
@@ -100,6 +102,7 @@ def _with_header(lines: Sequence[Line], reading: Reading, sheet: str | None = No
             text = row[label] if label else ""
             times = [row[name] for name in pair.names]
             marks = reading.mark(number, times, text, (pair.start, pair.end))
+            marks = [mark._replace(talker=row[talker]) for mark in marks] if talker else marks
             if is_flag and text.lower() in NO:
                 marks = [mark._replace(kind=Kind.SILENCE) for mark in marks]
             found[row[file] if file else sheet] += marks

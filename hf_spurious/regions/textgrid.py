@@ -61,13 +61,13 @@ def _marks(tokens: _Tokens, reading: Reading) -> list[Mark]:
     marks: list[Mark] = []
     for _ in tokens.count():
         has_intervals = tokens.take("text") == "IntervalTier"
-        tokens.take("text")
+        name = tokens.take("text")
         tokens.times(reading)
         tier = []
         for _ in tokens.count():
             if has_intervals:
                 found, label = tokens.times(reading), tokens.take("text")
-                tier += [mark._replace(label=label) for mark in found]
+                tier += [mark._replace(label=label, talker=name) for mark in found]
             else:
                 tokens.take("number")
                 tokens.take("text")

@@ -46,7 +46,7 @@ class Corpus(Recordings):
 
     def pieces(self) -> Iterator[Piece | tuple[RowAudio, Mapping[str, Any]]]:
         """The measured rows, for workers that read the shards themselves."""
-        if self.spans or self.given:  # a shard holds neither
+        if self.spans or self.given or self.edits:  # a shard holds none of them
             return self.read()
         return self.source.pieces(self.audio, self.rows[self.measured], DETECTION_COLUMNS)
 

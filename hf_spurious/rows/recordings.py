@@ -1,7 +1,7 @@
 """The rows that were asked for, whether or not they have a label."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -41,6 +41,7 @@ class Recordings:
     joined: Joined
     notes: list[Note]  # on how they were read
     given: Mapping[int, Given] = field(default_factory=dict)  # by the source's rows
+    edits: Mapping[int, Callable[[RowAudio], RowAudio]] = field(default_factory=dict)  # likewise
 
     @property
     def measured(self) -> np.ndarray:
@@ -52,7 +53,8 @@ class Recordings:
         found = self.source.read(self.audio, own, DETECTION_COLUMNS)
         for row, (audio, known) in zip(own.tolist(), found, strict=True):
             columns = {**known, GIVEN: self.given[row]} if row in self.given else known
-            yield self.spans.span(row, audio) if self.spans else audio, columns
+            part = self.spans.span(row, audio) if self.spans else audio
+            yield self.edits[row](part) if row in self.edits else part, columns
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(

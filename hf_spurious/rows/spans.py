@@ -24,7 +24,7 @@ class Spans:
 
     def span(self, row: int, audio: StoredAudio) -> Span:
         recording = self._declared(RECORDING, row) if self._has_several_files(row) else None
-        return replace(self.place(row), audio=audio, recording=recording or _identity(audio))
+        return replace(self.place(row), audio=audio, recording=recording or identity(audio))
 
     def place(self, row: int) -> Span:
         """The row's times and channels, with no audio."""
@@ -85,7 +85,7 @@ def _faulty(reason: str) -> Span:
     return Span(None, "", fault=reason)
 
 
-def _identity(audio: StoredAudio) -> str:
+def identity(audio: StoredAudio) -> str:
     if isinstance(audio, str):
         return audio if "://" in audio or "\0" in audio else os.path.realpath(audio)
     return xxhash.xxh3_64_hexdigest(

@@ -30,6 +30,7 @@ def source_digest(opened: Opened) -> str:
         dict(recordings.columns),
         recordings.spans and recordings.spans.pair,
         {row: given.to_json() for row, given in recordings.given.items()},
+        recordings.edits,
         [(shard.config, shard.split, shard.stamp) for shard in source.shards],
         source.hub and (source.hub.repo, source.hub.commit),
         [file and file_stamp(file) for file in files] if is_local else None,

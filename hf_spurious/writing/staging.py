@@ -165,9 +165,10 @@ def _staged(row: Row, outcome: Outcome, stage: Stage, changes_audio: bool) -> Do
     if not isinstance(span := row.audio, Span):
         return done
     place = ""
-    if is_part(span) and row.decoded:
-        start = 1000 * span.start.sample(row.native.rate) / row.native.rate
-        place = f"_{start:.0f}-{start + 1000 * row.native.seconds:.0f}"
+    if is_part(span) and done.length:
+        length, rate = span.edit.before if span.edit else done.length
+        done, start = replace(done, length=(length, rate)), 1000 * span.start.sample(rate) / rate
+        place = f"_{start:.0f}-{start + 1000 * (length / rate):.0f}"
         place += "".join(f"_ch{channel}" for channel in span.channels)
     return replace(done, recording=span.recording, place=place)
 

@@ -1,0 +1,118 @@
+"""Which of a recording's speakers is the participant. A wrong guess trains on the interviewer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from ..audio.segments import lengths
+from ..column_names import name_key
+from ..errors import InputError
+from ..phrasing import quote_all
+from ..rows.corpus import Corpus
+from ..sources.source import Column
+from .interview import Interview
+from .options import InterviewOptions
+from .results import LEAD, Reason, Rule
+
+# As `name_key` spells them. `PAR0` and `PAR1` are what an aligner calls anybody.
+PARTICIPANT = re.compile(
+    r"par|participante?|pat|patient|paciente|subject|proband|interviewee|respondent|client|chi"
+)
+INTERVIEWER = re.compile(
+    r"(inv|investigator|int|interviewer|entrevistador|ellie|exa|examiner|experimenter|researcher"
+    r"|doctor|clinician|therapist|psychologist|oth|other|unk|unknown)\d?"
+)
+ANONYMOUS = re.compile(r"(speaker|spkr?|talker|cluster|par|s)?\d{1,2}|(speaker|spkr?)?[a-z]")
+LEAST_PEOPLE = 3  # among fewer, nobody can be seen to recur
+
+
+class Choice(NamedTuple):
+    names: tuple[str, ...]
+    rule: Rule
+
+
+def participants(
+    corpus: Corpus, interviews: Mapping[int, Interview], options: InterviewOptions
+) -> dict[int, Choice | Reason]:
+    """For each row: its participant, or why it has none."""
+    named = {at: it for at, it in interviews.items() if it.turns}
+    nobody: Reason = "absent" if options.pipeline else "unmarked"
+    nameless: dict[int, Choice | Reason] = dict.fromkeys(interviews.keys() - named, nobody)
+    if options.participant and named:
+        return nameless | _as_asked(corpus, named, options.participant)
+    speakers = corpus.labelling.groups or [None] * len(corpus.rows)
+    rules = _Rules(named, speakers, is_diarized=bool(options.pipeline))
+    return nameless | {at: rules.choose(it, speakers[at]) for at, it in named.items()}
+
+
+def _as_asked(
+    corpus: Corpus, interviews: Mapping[int, Interview], asked: Sequence[str]
+) -> dict[int, Choice | Reason]:
+    marked = sorted({name for it in interviews.values() for name in it.turns})
+    known = set(map(name_key, marked))
+    keys = {name_key(name) for name in asked} & known
+    columns = [cells for name, cells in corpus.columns.items() if name in asked]
+    found: dict[int, Choice | Reason] = {}
+    for at, interview in interviews.items():
+        wanted = keys | {name_key(cells[at] or "") for cells in columns if not keys}
+        names = tuple(name for name in interview.turns if name_key(name) in wanted)
+        found[at] = Choice(names, "named") if names else "absent" if any(wanted) else "unclear"
+    unknown = [name for name in asked if name_key(name) not in known]
+    if not any(isinstance(each, Choice) for each in found.values()) or (keys and unknown):
+        raise InputError(
+            f"The marks have no speaker {quote_all(unknown)}. Give --participant one of "
+            f"{quote_all(marked, 8)}, or a column that holds each row's."
+        )
+    return found
+
+
+class _Rules:
+    def __init__(
+        self, interviews: Mapping[int, Interview], speakers: Column, is_diarized: bool
+    ) -> None:
+        # Marks of speech alone may give all of it one label.
+        self._tells_apart = is_diarized or any(len(it.turns) > 1 for it in interviews.values())
+        # A speaker `1` meets a label `1` by chance, but not in most recordings.
+        matches = {it for at, it in interviews.items() if _called(it.turns, speakers[at])}
+        self._names_speakers = 2 * len(matches) > len(set(interviews.values()))
+        self._heard_with = defaultdict[str, set[object]](set)
+        for at, interview in interviews.items():
+            for name in interview.turns:
+                self._heard_with[name_key(name)].add(speakers[at] or interview)
+        self._people = len({speakers[at] or it for at, it in interviews.items()})
+
+    def choose(self, interview: Interview, speaker: str | None) -> Choice | Reason:
+        names = [name for name in interview.turns if not INTERVIEWER.fullmatch(name_key(name))]
+        own, usual = (
+            _called(names, speaker),
+            [n for n in names if PARTICIPANT.fullmatch(name_key(n))],
+        )
+        if own and (self._names_speakers or not _are_anonymous(own)):
+            return Choice(own, "speaker")
+        if usual:
+            return Choice(tuple(usual), "usual")
+        if len(names) == 1 < len(interview.turns):
+            return Choice(tuple(names), "not_interviewer")
+        if self._people >= LEAST_PEOPLE and not _are_anonymous(names):
+            met = {name: len(self._heard_with[name_key(name)]) for name in names}
+            # Several interviewers may share the work, so that none is in most recordings.
+            for most in (self._people / 2, 1):
+                if len(rare := [name for name in names if met[name] <= most]) == 1:
+                    return Choice(tuple(rare), "not_recurring")
+            if min(met.values()) > self._people / 2:
+                return "unclear"
+        if not names or (self._names_speakers and speaker and not _are_anonymous(names)):
+            return "absent"
+        talk = {name: lengths(interview.turns[name]).sum() for name in names}
+        first, *rest = sorted(names, key=talk.__getitem__, reverse=True)
+        is_close = rest and talk[first] < LEAD * talk[rest[0]]
+        return "unclear" if is_close or not self._tells_apart else Choice((first,), "talks_most")
+
+
+def _called(names: Collection[str], speaker: str | None) -> tuple[str, ...]:
+    return tuple(name for name in names if speaker and name_key(name) == name_key(speaker))
+
+
+def _are_anonymous(names: Collection[str]) -> bool:
+    return all(ANONYMOUS.fullmatch(name_key(name)) for name in names)
