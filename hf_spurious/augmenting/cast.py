@@ -1,6 +1,6 @@
 """Who speaks in each row, which rows must share a fold, and which may be copied."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from .. import lineage
 from ..audio.cutting import Cutter
 from ..audio.native import Native
 from ..audio.segments import Segments
-from ..errors import UnreadableAudioError
+from ..errors import PublicError, UnreadableAudioError
 from ..measure.batches import Task
 from ..measure.table import Measurements
 from ..measure.workers import each_row, measure
@@ -115,6 +115,24 @@ class Cast:
     @property
     def _is_real_training(self) -> np.ndarray:
         return ~self.is_held_out & ~self.is_synthetic & self.is_readable
+
+    def refuse_if_none_lends(self) -> None:
+        if len(self.lenders):
+            return
+        if not (reasons := Counter(filter(None, self.why_not_lent.tolist()))):
+            raise PublicError(
+                "Synthetic rows are made only from real rows of a training split, and there are "
+                "none. Pass the training split too."
+            )
+        raise PublicError(
+            f"No row can be made from any training row. For most, {reasons.most_common(1)[0][0]}. "
+            "Each needs speech, a label, and a speaker who is in no test or validation split."
+        )
+
+    def lineage_of(self, row: int) -> dict[str, str | None]:
+        """As an earlier `augment` wrote it."""
+        columns = self.corpus.columns
+        return {name: columns[name][row] if name in columns else None for name in lineage.COLUMNS}
 
     def by_speaker(self, rows: Iterable[int]) -> dict[str, list[int]]:
         """In an order that the names and places of the rows cannot change."""

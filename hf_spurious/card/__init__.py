@@ -3,7 +3,7 @@
 report -> privacy.public -> entry (the facts) -> templates (the words) -> block -> splice
 """
 
-from .markdown import escape
+from ..markdown import escape
 from .privacy import public
 from .pull_request import open_pull_request
 from .section import render_section, update_readme, update_text

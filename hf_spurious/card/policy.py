@@ -11,6 +11,10 @@ from ..trimming.results import TrimFacts
 
 MEASURED, APPLIED, DECLARED = "Measured", "Applied by hf-spurious", "Declared by the publisher"
 FIELDS = {
+    "synthetic": "Synthetic speech",
+    "consent": "Consent to clone voices",
+    "room_tone": "Room tone",
+    "turns": "Turns",
     "enhanced": "Enhancement",
     "pad": "Pad",
     "cut_points": "Cut points",
@@ -39,6 +43,8 @@ def policy_lines(statement: Statement | None) -> list[dict[str, str]]:
         *map(_hallucination, statement.hallucination),
         *(Line(name, text, DECLARED) for name, text in statement.declared.items()),
     ]
+    for name, text in statement.augmentation.sentences() if statement.augmentation else ():
+        lines.append(Line(name, text, DECLARED if name == "consent" else APPLIED))
     if statement.is_enhanced:
         lines.append(Line("enhanced", "Levelled, then denoised by DeepFilterNet3.", APPLIED))
     order = {name: place for place, name in enumerate(FIELDS)}

@@ -17,6 +17,7 @@ PUBLIC_NOTES = {
     *("label_is_speaker", "median_split", "inferred_clusters", "uneven_detection", "untested"),
     *("may_be_the_talker", "trace", "columns", "conflicting_labels"),
     *("shared_speakers", "shared_audio", "shared_recordings", "shared_rows", "spans", "no_spans"),
+    *("lineage", "shared_lineage"),
     *("timing", "dynamics", "reverberation", "leading_silence", "trailing_silence"),
 }
 # A field of `Data` that is named neither here nor in `_data` stays out of the public view.

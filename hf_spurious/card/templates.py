@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ..errors import InputError
 from ..phrasing import listing, quote
-from .markdown import escape
+from ..markdown import escape
 
 NAMES = [f"{name}.md.jinja" for name in ("entry", "description", "policy", "section", "card")]
 ENTRY, DESCRIPTION, _, SECTION, CARD = NAMES

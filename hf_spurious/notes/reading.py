@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from ..lineage import FAMILY
 from ..phrasing import count, quote
 from ..reasons import LOUD_NON_SPEECH, NO_SPEECH, SOUND_CURE
 from ..results import Note
@@ -38,14 +39,19 @@ def inferred_clusters(study: Study) -> list[Note]:
 def shared_recordings(study: Study) -> list[Note]:
     """An interviewer who is in every recording would make one group of everyone."""
     labelling, groups = study.corpus.labelling, study.sample.design.group_count
-    if not (study.corpus.spans and labelling.groups and labelling.grouping == "speaker"):
+    if not (labelling.groups and labelling.grouping == "speaker"):
         return []
     speakers = len({labelling.groups[row] for row in study.rows})
+    fewer = f"share a fold, so {count(speakers, 'speaker')} make {count(groups, 'group')}."
+    if labelling.families:
+        text = f"Speakers who lent each other a voice or a room {fewer} Fold by {quote(FAMILY)}."
+        return [Note(kind="lineage", text=text)] if groups < speakers else []
     text = (
-        f"Speakers who share a recording share a fold, so {count(speakers, 'speaker')} make "
-        f"{count(groups, 'group')}. Leave out any who are in many recordings with --where."
+        f"Speakers who share a recording {fewer} Leave out any who are in many recordings with "
+        "--where."
     )
-    return [Note(kind="shared_recordings", text=text)] if groups < speakers else []
+    is_shared = study.corpus.spans and groups < speakers
+    return [Note(kind="shared_recordings", text=text)] if is_shared else []
 
 
 def repeated_audio(study: Study) -> list[Note]:

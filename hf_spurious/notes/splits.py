@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from ..phrasing import count
+from ..lineage import FAMILY
+from ..phrasing import count, quote
 from ..results import Note
 from ..sources.source import Column
 from ..study import Study
@@ -19,6 +20,12 @@ def notes(study: Study) -> list[Note]:
             f"Split by {unit}."
         )
         found.append(Note(kind="shared_speakers", text=text))
+    elif labelling.families and (shared := _in_two_splits(labelling.families, splits)):
+        text = (
+            f"The splits part {count(shared, 'group')} of speakers who lent each other a voice or "
+            f"a room, so a test score partly measures memory. Split by {quote(FAMILY)}."
+        )
+        found.append(Note(kind="shared_lineage", text=text))
     if shared := max(_in_two_splits(_of_rows(study, c), splits) for c in ("digest", "recording")):
         text = f"The splits share the audio of {count(shared, 'recording')}. Keep each in one."
         found.append(Note(kind="shared_audio", text=text))

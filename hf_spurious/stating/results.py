@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from ..augmenting.results import Augmentation
 from ..categorizing.results import CategoryFacts
 from ..hallucinating.results import Figures
 from ..results import HubOrigin, NonSpeech, Record
@@ -18,6 +19,7 @@ class Statement(Record):
     categories: CategoryFacts | None = None
     hallucination: list[Figures] = Field(default=[])
     is_enhanced: bool = False
+    augmentation: Augmentation | None = None
     rows_written: int | None = None  # if the data set no longer has that many
     is_of_more_rows: bool = False  # than were measured with it
     declared: dict[str, str] = Field(default={})

@@ -5,6 +5,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from .. import lineage
+from ..augmenting.counting import augmentation_of
+from ..augmenting.results import Augmentation
+from ..sources.source import Source
 from ..categorizing.results import CategoryFacts
 from ..errors import PublicError
 from ..hallucinating.results import Figures
@@ -35,6 +39,7 @@ def statement_of(
         categories=sortings[-1] if sortings else None,
         hallucination=list({each.model.id: each for each in _facts(Figures, tests)}.values()),
         is_enhanced=any(step.command == "enhance" for step in steps),
+        augmentation=_augmentation(source, steps),
         declared={name: str(text) for name, text in declared.items()},
     )
     if statement == Statement():
@@ -52,6 +57,15 @@ def statement_of(
             "is_of_more_rows": not has_changed and len(rows.rows) < counts[-1],
         }
     )
+
+
+def _augmentation(source: Source, steps: list[Step]) -> Augmentation | None:
+    if lineage.METHOD not in source:
+        return None
+    names, blank = (lineage.METHOD, lineage.ENGINE, lineage.ROOM_DONORS), [None] * source.row_count
+    method, engine, donors = (source.get(name, blank) for name in names)
+    splits = source.get("split", source.splits)
+    return augmentation_of(zip(method, engine, donors, splits, strict=True), steps)
 
 
 def _facts(kind: type[Facts], steps: list[Step]) -> list[Facts]:

@@ -15,6 +15,7 @@ from .coverage import Coverage
 from .figures import probe_results
 from .findings import findings_of, is_covered, remarks, strongest_trace
 from .guard import Alarm, RunProbes, retest
+from .synthetic import count_synthetic
 from .weighing import Trial, telling, weigh
 
 
@@ -49,6 +50,9 @@ def decide(
     findings = findings_of(standing, alarms, table)
 
     results, coverage = probe_results(flagging, trials, standing), Coverage.of(study, flagging)
+    counted, uneven = count_synthetic(study.corpus)
+    results |= counted
+    findings = [*uneven, *findings]  # it is certain, and may be what the others hear
     doubts = (a for a in alarms if not a.stands and not is_covered(a.trial, standing))
     doubted = max(doubts, key=lambda alarm: alarm.trial.auc, default=None)
     if findings:

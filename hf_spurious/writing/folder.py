@@ -39,10 +39,9 @@ def write_folder(
     *,
     changes_audio: bool = True,
     columns: Sequence[str] = (),
-    plans: Sequence[Any] | None = None,
+    plans: Sequence[Any] | Callable[[], Sequence[Any]] | None = None,
     summarise: Summarise | None = None,
     depends_on: Any = None,
-    plans_follow: bool = False,
     doing: str = "Writing",
     most_rows: int = BATCH_ROWS,
 ) -> Written:
@@ -54,10 +53,10 @@ def write_folder(
             describe the old audio go, and a row that is left as it is gets the form of the
             others: beside rewritten MP3 files it becomes FLAC too. If not, files are copied.
         columns: Those whose cells `work` finds in `row.values`; lists and structs too.
-        plans: Anything for each of `opened.recordings`, which `work` finds in `row.plan`.
+        plans: Anything for each of `opened.recordings`, which `work` finds in `row.plan`. Or a
+            function that gives them, if they are slow to make and follow from the other arguments.
         summarise: Gives the step's facts for the ledger, once all rows are written.
         depends_on: Whatever else changes the result. It is not published.
-        plans_follow: Whether the step and the source settle the plans, which may then be large.
         doing: For the progress bar.
         most_rows: In a worker's batch.
     """
@@ -67,7 +66,7 @@ def write_folder(
     asked = {name: find_column(known, name, "the option") for name in columns}
     step = step.model_copy(update={"is_part": _is_part(recordings)})
 
-    def tasks(numbers: np.ndarray) -> Iterator[Task]:
+    def tasks(numbers: np.ndarray, plans: Sequence[Any] | None) -> Iterator[Task]:
         found = carried.columns.values(list(asked.values()), numbers) if asked else repeat({})
         rows = zip(numbers.tolist(), recordings.read(numbers), found, strict=False)
         for number, (audio, segments), cells in rows:
@@ -77,12 +76,18 @@ def write_folder(
 
     def stage_rest(stage: Stage, done: dict[int, Done]) -> None:
         rest = np.setdiff1d(np.arange(len(recordings.rows)), list(done)).astype(int)
+        try:
+            made = plans() if callable(plans) else plans
+        except BaseException:
+            if not done:
+                release(path)
+            raise
         batch = partial(stage_batch, work=work, stage=stage, changes_audio=changes_audio)
-        for _ in each_row(batch, tasks(rest), len(rest), opened.runtime, doing, most_rows):
+        for _ in each_row(batch, tasks(rest, made), len(rest), opened.runtime, doing, most_rows):
             pass
 
     job = digest(
-        step, source_digest(opened), list(columns), None if plans_follow else plans, depends_on
+        step, source_digest(opened), list(columns), callable(plans) or plans, depends_on
     )
     return _run(path, job, stage_rest, carried, step, earlier, changes_audio, summarise)
 

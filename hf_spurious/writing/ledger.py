@@ -20,6 +20,7 @@ from .place import locked
 LEDGER, FORMAT = "hf-spurious.json", 1
 LOCAL_PATH = re.compile(r"(/|~[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\)\S.*", re.DOTALL)
 HIDDEN = "(a local path)"
+IN_WORDS = "in_words"  # among a step's facts: sentences that the folder's README must hold
 
 
 class Step(BaseModel, frozen=True, extra="allow"):

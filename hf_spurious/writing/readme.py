@@ -11,10 +11,11 @@ import numpy as np
 import yaml
 
 from ..audio.wav import wav_bytes
+from ..markdown import escape
 from ..report.saving import write_atomically
 from ..sources.configs import FRONT_MATTER
 from .layout import NO_SPLIT, Layout, Part
-from .ledger import LEDGER, Step
+from .ledger import IN_WORDS, LEDGER, Step
 from .names import Names, word
 from .place import OWN
 from .tables import TABLE
@@ -26,6 +27,7 @@ KNOWN_AS_OTHER = re.compile(r"\.(csv|tsv|txt|jsonl?|xml|tar|zip|mp4|mkv|mov|avi|
 STAND_IN = f"{OWN}/audiofolder.wav"  # for a split with none. It is no row
 STALE_KEYS = ("configs", "dataset_info", "size_categories", "train-eval-index")
 START, END = "<!-- hf-spurious-output:start -->", "<!-- hf-spurious-output:end -->"
+BLANK = "\n\n"
 OUR_SECTIONS = re.compile(
     r"^<!--\s*(hf-spurious(?:-output)?):start\s*-->.*?(^<!--\s*\1:end\s*-->\s*|\Z)",
     re.DOTALL | re.MULTILINE,
@@ -91,7 +93,8 @@ def _kept(card: str) -> tuple[str, str]:
 def _section(steps: Sequence[Step]) -> str:
     commands = ", then ".join(f"`{word(step.command)}`" for step in steps if step.rows)
     part = " It holds only part of its source." * any(step.is_part for step in steps)
+    said = "".join(f"\n- {escape(text)}" for step in steps for text in step.facts.get(IN_WORDS, ()))
     return (
         f"{START}\nThis copy was written by hf-spurious: {commands}.{part} `{LEDGER}` has the "
-        f"settings. Any text below was written for the source.\n{END}\n"
+        f"settings. Any text below was written for the source.\n{said and said + BLANK}{END}\n"
     )

@@ -1,0 +1,128 @@
+"""An augmented copy of a data set, with the verdict on it and on its source."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from .. import lineage
+from ..interviews.keeping import with_participant
+from ..interviews.results import Kept
+from ..opening import Opened, open_corpus
+from ..phrasing import count, encodable
+from ..pipeline import check
+from ..report.model import Report
+from ..rows.corpus import Corpus
+from ..writing import Step, Written, check_out, write_folder
+from ..writing.ledger import IN_WORDS, public
+from .cast import Cast
+from .counting import augmentation_of
+from .options import AugmentOptions
+from .outcome import AugmentResult, LeftOut
+from .planning import Plans, prepare
+from .results import COMMAND
+from .row import CELLS, augment_row
+
+ROWS_AT_ONCE = 8  # synthesis is slow, and a worker's batch is lost to a kill
+SPEC = (
+    "SpecAugment writes no rows. Train with hf_spurious.SpecAugment(); `baseline` now tests it too."
+)
+
+
+def augment(
+    source: Any, out: str | os.PathLike[str], method: str | Iterable[str], **options: Any
+) -> AugmentResult:
+    """Write a repaired or enlarged copy, and check it.
+
+    Args:
+        source: As for `check`. It is never changed.
+        out: A new or empty folder. A run that was stopped goes on in it.
+        method: "background", "voice", "tts" or "spec", or several of them.
+        **options: The methods' own, which docs/augment.md lists, and the arguments of `check` that
+            say how to read and check the data.
+
+    Raises:
+        InputError: The data or the settings cannot be used. The message says what to do.
+    """
+    own = {name: options.pop(name) for name in AugmentOptions.model_fields.keys() & options.keys()}
+    asked = AugmentOptions(method=method if isinstance(method, str) else list(method), **own)
+    whole = open_corpus(source, **options)
+    check_out(whole, out)
+    prepare(asked, whole.runtime)
+    opened, kept = with_participant(whole, asked)
+    before = check(source, **options)
+
+    plans = cache(lambda: Plans.of(Cast.of(*opened), asked))
+    settings = {"methods": asked.method, "seed": opened.settings.seed, "consent": asked.consent}
+    step, labelling = Step(command=COMMAND, settings=settings), opened.recordings.labelling
+    written = write_folder(
+        opened,
+        out,
+        step,
+        augment_row,
+        changes_audio="background" in asked.method or kept is not None,
+        plans=lambda: plans().rows(),
+        summarise=lambda written: _facts(plans(), written, step, kept),
+        depends_on=[asked, labelling.labels, labelling.groups],
+        doing="Augmenting",
+        most_rows=ROWS_AT_ONCE,
+    )
+    return AugmentResult(
+        folder=written.folder,
+        methods=list(asked.method),
+        rows=written.step.rows,
+        facts=written.step.facts,
+        left_out=list(_left_out(opened.recordings, written)),
+        notes=[*(_notes(plans()) if plans.cache_info().currsize else ()), *written.notes]
+        + [SPEC] * ("spec" in asked.method),
+        before=before,
+        after=_check_copy(opened, written),
+    )
+
+
+def _facts(plans: Plans, written: Written, step: Step, kept: Kept | None) -> dict[str, Any]:
+    facts: dict[str, Any] = {name: dict(own.facts) for name, own in plans.methods.items()}
+    facts["participant"] = kept and kept.model_dump()
+    facts["held_out"] = bool(plans.cast.is_held_out.any())
+    rows = (row.facts[CELLS] for row in (*written.rows, *written.new_rows) if row.file)
+    said = augmentation_of(map(tuple, rows), [public(step.model_copy(update={"facts": facts}))])
+    sentences = said.sentences() if said else ()
+    words = [f"Consent: {text}" if name == "consent" else text for name, text in sentences]
+    return facts | {IN_WORDS: words}
+
+
+def _left_out(corpus: Corpus, written: Written) -> Iterator[LeftOut]:
+    speakers = corpus.labelling.groups
+    for row in written.rows:
+        for name, reason in row.failed:
+            yield LeftOut(
+                method=name.rstrip("0123456789"),
+                row=encodable(corpus.names[row.number]),
+                speaker=speakers[row.number] if speakers else None,
+                reason=reason,
+            )
+
+
+def _notes(plans: Plans) -> Iterator[str]:
+    if speakers := plans.held_out_speakers:
+        yield (
+            f"There was no test split, so {count(speakers, 'speaker')} now make one. The language "
+            "model read none of their words."
+        )
+    yield from (note for own in plans.methods.values() for note in own.notes)
+
+
+def _check_copy(opened: Opened[Corpus], written: Written) -> Report:
+    """As the user would. Marks made by hand do not cover the new rows, so a detector must."""
+    (corpus, settings, runtime), request = opened, opened.recordings.request
+    return check(
+        written.folder,
+        label=corpus.labelling.label,
+        group=corpus.labelling.group or request.group,
+        label_kind=request.label_kind,
+        label_map={old: new for old, new in request.label_map.items() if new},
+        threshold=request.threshold,
+        settings=settings,
+        **{"detector": None} if settings.detector == "manual" else {},
+        **vars(runtime),
+    )
