@@ -18,6 +18,7 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # transformers wou
 
 if TYPE_CHECKING:
     from . import card as card
+    from .augmenting.running import augment as augment
     from .categorizing.folder import categorize as categorize
     from .categorizing.transform import Categorize as Categorize
     from .enhancing.folder import enhance as enhance
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 # Imported on first use: `--help` and the workers must not wait for torch.
 _MODULE_OF = {
     "auc_by_speaker": "metrics",
+    "augment": "augmenting.running",
     "categorize": "categorizing.folder",
     "check": "pipeline",
     "describe": "stating.describing",

@@ -30,5 +30,7 @@ def with_test_split(cast: Cast, share: float) -> Cast:
             "A class has too few speakers to hold some out for a test. Drop it with --label-map, "
             "or pass --hold-out 0."
         )
-    splits = [TEST if held else own or TRAIN for held, own in zip(is_held, cast.splits, strict=True)]
+    splits = [
+        TEST if held else own or TRAIN for held, own in zip(is_held, cast.splits, strict=True)
+    ]
     return replace(cast, splits=list(splits), is_held_out=is_held)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..phrasing import count, listing, quote, quote_all
+from ..phrasing import count, listing, quote_all
 from ..report.model import Report
 from ..report.wording import VERDICT_WORDS
 from ..results import Record

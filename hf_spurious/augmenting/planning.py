@@ -34,7 +34,7 @@ class Plans:
     @classmethod
     def of(cls, source: Cast, options: AugmentOptions) -> Self:
         cast = with_test_split(source, options.hold_out) if "tts" in options.method else source
-        methods = {}
+        methods: dict[str, Planned[Any]] = {}
         for name in (name for name in IN_TURN if name in options.method):
             if name in SYNTHETIC_METHODS:
                 cast.refuse_if_none_lends()

@@ -1,11 +1,11 @@
 """An augmented copy of a data set, with the verdict on it and on its source."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from .. import lineage
+from ..detectors.kinds import MANUAL, parse
 from ..interviews.keeping import with_participant
 from ..interviews.results import Kept
 from ..opening import Opened, open_corpus
@@ -30,7 +30,7 @@ SPEC = (
 
 
 def augment(
-    source: Any, out: str | os.PathLike[str], method: str | Iterable[str], **options: Any
+    source: Any, out: str | os.PathLike[str], method: str | Sequence[str], **options: Any
 ) -> AugmentResult:
     """Write a repaired or enlarged copy, and check it.
 
@@ -45,7 +45,7 @@ def augment(
         InputError: The data or the settings cannot be used. The message says what to do.
     """
     own = {name: options.pop(name) for name in AugmentOptions.model_fields.keys() & options.keys()}
-    asked = AugmentOptions(method=method if isinstance(method, str) else list(method), **own)
+    asked = AugmentOptions(**own | {"method": method})
     whole = open_corpus(source, **options)
     check_out(whole, out)
     prepare(asked, whole.runtime)
@@ -73,7 +73,11 @@ def augment(
         rows=written.step.rows,
         facts=written.step.facts,
         left_out=list(_left_out(opened.recordings, written)),
-        notes=[*(_notes(plans()) if plans.cache_info().currsize else ()), *written.notes]
+        notes=[
+            *(kept.sentences()[1:] if kept else ()),
+            *(_notes(plans()) if plans.cache_info().currsize else ()),
+            *written.notes,
+        ]
         + [SPEC] * ("spec" in asked.method),
         before=before,
         after=_check_copy(opened, written),
@@ -123,6 +127,7 @@ def _check_copy(opened: Opened[Corpus], written: Written) -> Report:
         label_map={old: new for old, new in request.label_map.items() if new},
         threshold=request.threshold,
         settings=settings,
-        **{"detector": None} if settings.detector == "manual" else {},
+        detector="+".join(str(each) for each in parse(settings.detector) if each.name != MANUAL)
+        or None,
         **vars(runtime),
     )

@@ -10,8 +10,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from ..errors import InputError
-from ..phrasing import listing, quote
 from ..markdown import escape
+from ..phrasing import listing, quote
 
 NAMES = [f"{name}.md.jinja" for name in ("entry", "description", "policy", "section", "card")]
 ENTRY, DESCRIPTION, _, SECTION, CARD = NAMES

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
+from .augment import augment
 from .cache import cache
 from .card import card
 from .categorize import categorize
@@ -21,6 +22,7 @@ COMMANDS: dict[str, list[Command]] = {
     "Check": [demo, check, card],
     "Guard against leaked speech": [vad, review],
     "Change the data, and test a recogniser": [enhance, trim, categorize, hallucination],
+    "Repair and enlarge a corpus": [augment],
     "Maintain": [cache],
 }
 

@@ -8,12 +8,12 @@ from pydantic import BaseModel, ValidationError
 from .. import lineage
 from ..augmenting.counting import augmentation_of
 from ..augmenting.results import Augmentation
-from ..sources.source import Source
 from ..categorizing.results import CategoryFacts
 from ..errors import PublicError
 from ..hallucinating.results import Figures
 from ..policy import Policy
 from ..rows.recordings import Recordings
+from ..sources.source import Source
 from ..trimming.results import TrimFacts
 from ..writing.ledger import LEDGER, Step, read_ledger
 from .results import Statement

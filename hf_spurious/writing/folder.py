@@ -86,9 +86,7 @@ def write_folder(
         for _ in each_row(batch, tasks(rest, made), len(rest), opened.runtime, doing, most_rows):
             pass
 
-    job = digest(
-        step, source_digest(opened), list(columns), callable(plans) or plans, depends_on
-    )
+    job = digest(step, source_digest(opened), list(columns), callable(plans) or plans, depends_on)
     return _run(path, job, stage_rest, carried, step, earlier, changes_audio, summarise)
 
 
