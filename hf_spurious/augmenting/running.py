@@ -45,7 +45,8 @@ def augment(
         InputError: The data or the settings cannot be used. The message says what to do.
     """
     own = {name: options.pop(name) for name in AugmentOptions.model_fields.keys() & options.keys()}
-    asked = AugmentOptions(**own | {"method": method})
+    own["method"] = method
+    asked = AugmentOptions(**own)
     whole = open_corpus(source, **options)
     check_out(whole, out)
     prepare(asked, whole.runtime)
