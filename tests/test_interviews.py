@@ -1,6 +1,7 @@
 """Only the participant's turns. Each speaker is a tone, so what is left of each can be measured."""
 
 from contextlib import closing
+from pathlib import Path
 
 import datasets
 import numpy as np
@@ -19,6 +20,7 @@ from hf_spurious.errors import UnreadableAudioError
 from hf_spurious.interviews.interview import GUARD, Interview, widened
 from hf_spurious.interviews.keeping import with_participant
 from hf_spurious.interviews.options import InterviewOptions
+from hf_spurious.interviews.results import Kept
 from hf_spurious.interviews.splicing import FADE, Splice
 from hf_spurious.opening import open_corpus
 from hf_spurious.regions.placing import Length
@@ -58,7 +60,7 @@ def make(tmp_path, marks, rows=4, samples=interview, **columns):
         (folder / f"{stem}.wav").write_bytes(wav(samples(n)))
     lines = [(f"{s}.wav", "ab"[n % 2], f"id-{s}", *columns.values()) for n, s in enumerate(stems)]
     write_table(folder / "metadata.csv", [("file_name", "label", "speaker", *columns), *lines])
-    (tmp_path / "turns.rttm").write_text("".join(map(marks, stems)))
+    (tmp_path / "turns.rttm").write_text("".join(map(marks, stems)), "utf-8")
     return folder, tmp_path / "turns.rttm"
 
 
@@ -183,6 +185,24 @@ def test_a_speakers_number_that_meets_an_anonymous_label_means_nothing(tmp_path)
     table = folder / "metadata.csv"
     table.write_text(table.read_text().replace("id-p000", "1"))
     assert_only_the_participant(heard(keep(folder, turns)[0]))
+
+
+def test_an_interviewer_who_came_once_is_not_taken_for_the_participant(tmp_path):
+    pairs = {f"p{n}00": (f"x{n}", f"y{n}") for n in range(8)}
+    pairs |= {"p000": ("Ada", "Zoe"), "p100": ("Ada", "Yan"), "p200": ("Bea", "Yan")}
+    opened, _ = keep(*make(tmp_path, lambda s: rttm(s, *pairs[s]), rows=8), group="none")
+    assert_only_the_participant(heard(opened))
+
+
+def test_a_name_is_the_same_in_any_spelling(tmp_path):
+    folder, turns = make(tmp_path, lambda stem: rttm(stem, "Jos\xe9"))
+    turns.write_text(turns.read_text("utf-8").replace("Jos\xe9", "JOSE\u0301", 1), "utf-8")
+    assert_only_the_participant(heard(keep(folder, turns, "jos\xe9")[0]))
+
+
+def test_a_stored_record_still_opens():
+    kept = Kept.model_validate_json((Path(__file__).parent / "stored/turns-1.json").read_bytes())
+    assert "0.4 of 0.7 minutes, in 4 rows, with 1 more left out" in kept.sentences()[0]
 
 
 def test_rows_in_doubt_are_counted_named_and_never_heard(tmp_path):

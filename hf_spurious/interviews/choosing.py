@@ -6,16 +6,15 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ..audio.segments import lengths
-from ..column_names import name_key
 from ..errors import InputError
 from ..phrasing import quote_all
 from ..rows.corpus import Corpus
 from ..sources.source import Column
-from .interview import Interview
+from .interview import Interview, key_of
 from .options import InterviewOptions
 from .results import LEAD, Reason, Rule
 
-# As `name_key` spells them. `PAR0` and `PAR1` are what an aligner calls anybody.
+# As `key_of` spells them. `PAR0` and `PAR1` are what an aligner calls anybody.
 PARTICIPANT = re.compile(
     r"par|participante?|pat|patient|paciente|subject|proband|interviewee|respondent|client|chi"
 )
@@ -50,15 +49,15 @@ def _as_asked(
     corpus: Corpus, interviews: Mapping[int, Interview], asked: Sequence[str]
 ) -> dict[int, Choice | Reason]:
     marked = sorted({name for it in interviews.values() for name in it.turns})
-    known = set(map(name_key, marked))
-    keys = {name_key(name) for name in asked} & known
+    known = set(map(key_of, marked))
+    keys = {key_of(name) for name in asked} & known
     columns = [cells for name, cells in corpus.columns.items() if name in asked]
     found: dict[int, Choice | Reason] = {}
     for at, interview in interviews.items():
-        wanted = keys | {name_key(cells[at] or "") for cells in columns if not keys}
-        names = tuple(name for name in interview.turns if name_key(name) in wanted)
+        wanted = keys | {key_of(cells[at] or "") for cells in columns if not keys}
+        names = tuple(name for name in interview.turns if key_of(name) in wanted)
         found[at] = Choice(names, "named") if names else "absent" if any(wanted) else "unclear"
-    unknown = [name for name in asked if name_key(name) not in known]
+    unknown = [name for name in asked if key_of(name) not in known]
     if not any(isinstance(each, Choice) for each in found.values()) or (keys and unknown):
         raise InputError(
             f"The marks have no speaker {quote_all(unknown)}. Give --participant one of "
@@ -75,18 +74,21 @@ class _Rules:
         self._tells_apart = is_diarized or any(len(it.turns) > 1 for it in interviews.values())
         # A speaker `1` meets a label `1` by chance, but not in most recordings.
         matches = {it for at, it in interviews.items() if _called(it.turns, speakers[at])}
-        self._names_speakers = 2 * len(matches) > len(set(interviews.values()))
+        distinct = set(interviews.values())
+        self._names_speakers = 2 * len(matches) > len(distinct)
         self._heard_with = defaultdict[str, set[object]](set)
         for at, interview in interviews.items():
             for name in interview.turns:
-                self._heard_with[name_key(name)].add(speakers[at] or interview)
+                self._heard_with[key_of(name)].add(speakers[at] or interview)
         self._people = len({speakers[at] or it for at, it in interviews.items()})
+        # In a few recordings, it is as likely to be an interviewer who came once.
+        self._has_regulars = 2 * sum(bool(self._rare(it)) for it in distinct) > len(distinct)
 
     def choose(self, interview: Interview, speaker: str | None) -> Choice | Reason:
-        names = [name for name in interview.turns if not INTERVIEWER.fullmatch(name_key(name))]
+        names = _candidates(interview)
         own, usual = (
             _called(names, speaker),
-            [n for n in names if PARTICIPANT.fullmatch(name_key(n))],
+            [n for n in names if PARTICIPANT.fullmatch(key_of(n))],
         )
         if own and (self._names_speakers or not _are_anonymous(own)):
             return Choice(own, "speaker")
@@ -94,14 +96,10 @@ class _Rules:
             return Choice(tuple(usual), "usual")
         if len(names) == 1 < len(interview.turns):
             return Choice(tuple(names), "not_interviewer")
-        if self._people >= LEAST_PEOPLE and not _are_anonymous(names):
-            met = {name: len(self._heard_with[name_key(name)]) for name in names}
-            # Several interviewers may share the work, so that none is in most recordings.
-            for most in (self._people / 2, 1):
-                if len(rare := [name for name in names if met[name] <= most]) == 1:
-                    return Choice(tuple(rare), "not_recurring")
-            if min(met.values()) > self._people / 2:
-                return "unclear"
+        if self._has_regulars and (rare := self._rare(interview)):
+            return Choice(rare, "not_recurring")
+        if (met := self._met(interview)) and min(met.values()) > self._people / 2:
+            return "unclear"
         if not names or (self._names_speakers and speaker and not _are_anonymous(names)):
             return "absent"
         talk = {name: lengths(interview.turns[name]).sum() for name in names}
@@ -109,10 +107,27 @@ class _Rules:
         is_close = rest and talk[first] < LEAD * talk[rest[0]]
         return "unclear" if is_close or not self._tells_apart else Choice((first,), "talks_most")
 
+    def _rare(self, interview: Interview) -> tuple[str, ...]:
+        """Several interviewers may share the work, so that none is in most recordings."""
+        met = self._met(interview)
+        found = (tuple(name for name in met if met[name] <= most) for most in (self._people / 2, 1))
+        return next((names for names in found if len(names) == 1), ())
+
+    def _met(self, interview: Interview) -> dict[str, int]:
+        """In how many people's recordings each name is, where that can tell anything."""
+        names = _candidates(interview)
+        if self._people < LEAST_PEOPLE or _are_anonymous(names):
+            return {}
+        return {name: len(self._heard_with[key_of(name)]) for name in names}
+
+
+def _candidates(interview: Interview) -> list[str]:
+    return [name for name in interview.turns if not INTERVIEWER.fullmatch(key_of(name))]
+
 
 def _called(names: Collection[str], speaker: str | None) -> tuple[str, ...]:
-    return tuple(name for name in names if speaker and name_key(name) == name_key(speaker))
+    return tuple(name for name in names if speaker and key_of(name) == key_of(speaker))
 
 
 def _are_anonymous(names: Collection[str]) -> bool:
-    return all(ANONYMOUS.fullmatch(name_key(name)) for name in names)
+    return all(ANONYMOUS.fullmatch(key_of(name)) for name in names)

@@ -1,5 +1,6 @@
 """Who speaks when in one recording, and which parts of it are the participant's."""
 
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ import numpy as np
 from ..audio.segments import NO_SEGMENTS, Segments, common, gaps, lengths, support
 from ..audio.signal import to_samples
 from ..audio.stored import StoredAudio
+from ..column_names import name_key
 from ..regions.placing import Length
 from ..rows.recordings import Recordings
 
@@ -42,6 +44,11 @@ class Interview:
 
 # By the rows of the corpus. Spans of one recording share one. Text says why it is unreadable.
 Interviews = dict[int, Interview | str]
+
+
+def key_of(name: str) -> str:
+    """The same for any spelling of a speaker's name."""
+    return name_key(unicodedata.normalize("NFKC", name))
 
 
 def united(several: Iterable[Segments], length: int) -> Segments:

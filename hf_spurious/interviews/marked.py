@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from ..audio.segments import Segments, common, gaps, lengths
 from ..audio.signal import to_samples
-from ..column_names import name_key
 from ..errors import InputError, UnreadableAudioError
 from ..measure.workers import measure
 from ..opening import Opened
@@ -15,7 +14,7 @@ from ..phrasing import quote
 from ..regions.marks import Kind, Mark, Marked
 from ..regions.placing import Length, check_times, joined, length_for
 from ..regions.reference import Reference
-from .interview import ANYONE, Interview, Interviews, united, whole_recordings, widened
+from .interview import ANYONE, Interview, Interviews, key_of, united, whole_recordings, widened
 
 # What a tier holds, which may stand alone or after its speaker, as in `PAR - words`.
 CONTENT = re.compile(
@@ -83,7 +82,7 @@ def _named(marks: Sequence[Mark]) -> list[Mark]:
 
 
 def _is_named_by_label(mark: Mark) -> bool:
-    return bool(LABELS_NAME_THEM.fullmatch(name_key(mark.talker)))
+    return bool(LABELS_NAME_THEM.fullmatch(key_of(mark.talker)))
 
 
 def _by_speaker(marks: Sequence[Mark], kind: Kind, length: Length) -> dict[str, Segments]:
@@ -91,7 +90,7 @@ def _by_speaker(marks: Sequence[Mark], kind: Kind, length: Length) -> dict[str, 
     spellings: dict[str, str] = {}
     found = defaultdict[str, list[Mark]](list)
     for mark in marks:
-        name = spellings.setdefault(name_key(mark.talker), mark.talker.strip())
+        name = spellings.setdefault(key_of(mark.talker), mark.talker.strip())
         if mark.kind is kind:
             found[name].append(mark)
     return {name: joined(own, length) for name, own in found.items()}
