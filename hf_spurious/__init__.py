@@ -19,6 +19,8 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # transformers wou
 if TYPE_CHECKING:
     from . import card as card
     from .augmenting.running import augment as augment
+    from .augmenting.spec import SpecAugment as SpecAugment
+    from .baselining.running import baseline as baseline
     from .categorizing.folder import categorize as categorize
     from .categorizing.transform import Categorize as Categorize
     from .enhancing.folder import enhance as enhance
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "auc_by_speaker": "metrics",
     "augment": "augmenting.running",
+    "baseline": "baselining.running",
     "categorize": "categorizing.folder",
     "check": "pipeline",
     "describe": "stating.describing",
@@ -71,6 +74,7 @@ _MODULE_OF = {
     "Policy": "policy",
     "Report": "report.model",
     "Settings": "settings",
+    "SpecAugment": "augmenting.spec",
     "SpeechSegments": "measure.transforms",
     "Trim": "trimming.transform",
 }

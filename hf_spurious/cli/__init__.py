@@ -6,6 +6,7 @@ import typer
 
 from .. import __version__
 from .augment import augment
+from .baseline import baseline
 from .cache import cache
 from .card import card
 from .categorize import categorize
@@ -22,7 +23,7 @@ COMMANDS: dict[str, list[Command]] = {
     "Check": [demo, check, card],
     "Guard against leaked speech": [vad, review],
     "Change the data, and test a recogniser": [enhance, trim, categorize, hallucination],
-    "Repair and enlarge a corpus": [augment],
+    "Repair and enlarge a corpus": [augment, baseline],
     "Maintain": [cache],
 }
 

@@ -10,14 +10,13 @@ from ..audio.signal import RATE, to_samples
 from ..cache import Cache
 from ..errors import InputError
 from ..hub.models import locate, state_of
-from ..hub.transformers_models import transformers_loading
+from ..hub.transformers_models import transformers_loading, whole_network
 from ..phrasing import quote
 from ..runtime import Runtime
 
 SECONDS_AT_ONCE = 10  # attention grows with the square of the length
 VERSION = 1  # raise it when the same samples and weights would give another embedding
 KIND = "a wav2vec 2.0 model, or a WavLM or HuBERT"
-UNUSED_WEIGHTS = {"masked_spec_embed"}  # for training only
 
 
 class Encoder:
@@ -30,11 +29,7 @@ class Encoder:
             takes_samples = self._extractor.model_input_names[0] == "input_values"
             if not takes_samples or self._extractor.sampling_rate != RATE:
                 raise InputError(f"{quote(model)} does not take samples at 16 kHz. Give {KIND}.")
-            network, loaded = transformers.AutoModel.from_pretrained(
-                model, config=config, dtype=torch.float32, output_loading_info=True
-            )
-            if set(loaded["missing_keys"]) - UNUSED_WEIGHTS:  # they would be left random
-                raise InputError(f"{quote(model)} lacks some of its weights. Give {KIND}.")
+            network = whole_network(transformers, model, config, KIND)
             self._network, self._device = network.eval().to(runtime.device), runtime.device
             self.layers, self.width = self._encode(np.zeros(RATE // 10, np.float32)).shape
         self._cache = Cache.here() if runtime.cache else None

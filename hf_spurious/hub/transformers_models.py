@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import Any
 
+from ..errors import InputError
 from ..extras import need
+from ..phrasing import quote
 from .models import loading
+
+UNUSED_WEIGHTS = ("masked_spec_embed", "pooler.")  # for training, and for heads that we lack
 
 
 @contextmanager
@@ -14,6 +19,22 @@ def transformers_loading(model: str, kind: str, purpose: str) -> Iterator[Module
     transformers = need("transformers", "transformers", purpose)
     with loading(model, kind), quiet_transformers():
         yield transformers
+
+
+def whole_network(
+    transformers: ModuleType, model: str, config: Any, kind: str, trust_remote_code: bool = False
+) -> Any:
+    """With no head. Weights that the files lack would be left random, so that is an error."""
+    network, loaded = transformers.AutoModel.from_pretrained(
+        model,
+        config=config,
+        dtype="float32",
+        output_loading_info=True,
+        trust_remote_code=trust_remote_code,
+    )
+    if not all(name.startswith(UNUSED_WEIGHTS) for name in loaded["missing_keys"]):
+        raise InputError(f"{quote(model)} lacks some of its weights. Give {kind}.")
+    return network
 
 
 @contextmanager
