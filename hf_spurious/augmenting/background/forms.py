@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from statistics import median_low
+from statistics import median_high, median_low
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def _lowest_telling(cast: Cast, values: Mapping[int, float], alike: float = 1) -
                 by_speaker[part, cast.speakers[row] or row].append(value)
     by_class = defaultdict[tuple, list[float]](list)
     for (part, _), own in by_speaker.items():
-        by_class[part].append(median_low(own))
+        by_class[part].append(median_high(own))
     classes = [np.sort(own) for own in by_class.values()]
     if not classes:
         return None

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from ... import lineage
-from ...probes.sample import LEAST_GROUPS
 from ..cast import Cast
 from .room import Room
-from .sets import Family, Part, closed_sets
+from .sets import Family, Part, closed_sets, needed
 
 MOST_DONORS = 49
+LEAST_SHARE = 1 / 3  # of the rows that a family would have in a class, were it like its split
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Lending:
     def donors(self) -> dict[int, list[int]]:
         """For each labelled row that still needs rooms: a row of each other class in its set."""
         families = sorted(self._unrepaired, key=self._loudness)
-        sets = closed_sets([self._family(rows) for rows in families])
+        sets = closed_sets([self._family(rows) for rows in families], self._shares)
         members = defaultdict[tuple[int, str], list[int]](list)
         for number, rows in zip(sets.tolist(), families, strict=True):
             for row in rows:
@@ -40,8 +40,7 @@ class Lending:
         had = self.cast.corpus.columns.get(lineage.ROOM_DONORS)
         if had is None:
             return set()
-        holders = Counter(part for rows in self._families for part in set(map(self._part, rows)))
-        common = {part for part, number in holders.items() if number >= LEAST_GROUPS}
+        common = needed(map(self._family, self._families), self._shares)
         repaired = set[int]()
         for rows in self._families:
             own = {self._part(row) for row in rows if had[row]}
@@ -80,12 +79,25 @@ class Lending:
     def _powers(self) -> dict[int, float]:
         return {row: room.masking_power for row, room in self.rooms.items() if room}
 
+    @cached_property
+    def _shares(self) -> dict[Part, float]:
+        parts = Counter(self._part(row) for rows in self._families for row in rows)
+        splits = Counter(split for split, _ in parts.elements())
+        return {part: rows / splits[part[0]] for part, rows in parts.items()}
+
     def _part(self, row: int) -> Part:
         return self.cast.splits[row] or "", str(self.cast.labels[row])
 
     def _family(self, rows: Sequence[int]) -> Family:
-        gives = frozenset(self._part(row) for row in rows if row in self.lenders)
-        return Family(frozenset(self._part(row)[0] for row in rows), gives)
+        """One whose takes are nearly all of one class has that class's room, and needs another."""
+        parts = Counter(self._part(row) for row in rows)
+        splits = Counter(split for split, _ in parts.elements())
+        gives = frozenset(
+            part
+            for part in {self._part(row) for row in rows if row in self.lenders}
+            if parts[part] >= LEAST_SHARE * self._shares[part] * splits[part[0]]
+        )
+        return Family(frozenset(splits), gives)
 
     def _loudness(self, rows: Iterable[int]) -> tuple[float, str]:
         """An order that the names and places of the rows cannot change."""

@@ -9,6 +9,7 @@ from .room import Room, missing_from
 
 CLEAR_DB = 15  # of the speech over the rooms that it is given
 OVERSHOOT = 1.4  # of a clipped wave, once it is filtered
+MOST_HEADROOM_DB = 6  # or one freak row would cost all the others their resolution
 
 
 def in_range(hearing: Hearing) -> float:
@@ -36,4 +37,4 @@ def headroom_db(peaks: Iterable[float]) -> int:
     >>> headroom_db([0.5, 1.0]), headroom_db([0.5, 1.2])
     (0, -2)
     """
-    return min(0, math.floor(-20 * math.log10(max(*peaks, 1))))
+    return -min(math.ceil(20 * math.log10(max([*peaks, 1]))), MOST_HEADROOM_DB)

@@ -30,10 +30,11 @@ class RoomRepair:
     headroom: float = 1  # the last gain, and the same for all rows
 
     def applied(self, own: NewAudio) -> NewAudio:
-        centred = (self.gain * (block - self.offset) for block in mono(own.blocks))
-        blocks = resampled(centred, own.form.rate, self.form.rate)
+        for_own, for_others = np.random.default_rng(self.seed).spawn(2)
+        blocks = self._centred(resampled(mono(own.blocks), own.form.rate, self.form.rate), for_own)
         if self.rooms:
-            blocks = self._with_rooms(blocks)
+            others = played(missing_from(self.own_room, self.rooms), self.form.rate, for_others)
+            blocks = (block + tone for block, tone in beside(blocks, others))
         return self._in_band(self.headroom * block for block in blocks)
 
     def fitted(self, made: NewAudio) -> NewAudio:
@@ -44,21 +45,16 @@ class RoomRepair:
             blocks = low_passed(blocks, self.form.rate, self.band_hz)
         return NewAudio(blocks, self.form)
 
-    def _with_rooms(self, blocks: Blocks) -> Blocks:
-        for_others, for_own = np.random.default_rng(self.seed).spawn(2)
-        others = played(missing_from(self.own_room, self.rooms), self.form.rate, for_others)
-        for block, tone in beside(self._filled(blocks, for_own), others):
-            yield block + tone
-
-    def _filled(self, blocks: Blocks, rng: np.random.Generator) -> Blocks:
+    def _centred(self, blocks: Blocks, rng: np.random.Generator) -> Blocks:
         """With its own room in any padding, since the rows that it lends to have it throughout."""
-        room = played(self.own_room or Room(), self.form.rate, rng)
+        room = played(
+            self.own_room if self.rooms and self.own_room else Room(), self.form.rate, rng
+        )
         size = round(SILENCE_SECONDS * self.form.rate)
         for block in filter(len, blocks):
-            changes = np.abs(np.diff(block, prepend=block[0]))
-            is_silent = scipy.ndimage.maximum_filter1d(changes, size) < FLAT * self.gain
+            centred = self.gain * (block - self.offset)
+            is_silent = scipy.ndimage.maximum_filter1d(np.abs(block), size) < FLAT
             if is_silent.any():
                 [(_, tone)] = beside(iter([block]), room)
-                yield np.where(is_silent, tone, block)
-            else:
-                yield block
+                centred[is_silent] = tone[is_silent]
+            yield centred

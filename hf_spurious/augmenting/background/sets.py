@@ -2,16 +2,17 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...probes.sample import LEAST_GROUPS
+from ...probes.sample import ENOUGH_GROUPS, LEAST_GROUPS
 from ...stats.design import joined
 
 Part = tuple[str, str]  # a split, and a class in it
 Splits = frozenset[str]
+RARE_SHARE = 0.5  # of the rows that a class would have, were all of one size
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Family:
     gives: frozenset[Part]  # where it has a room to lend
 
 
-def closed_sets(families: Sequence[Family]) -> np.ndarray:
+def closed_sets(families: Sequence[Family], shares: Mapping[Part, float]) -> np.ndarray:
     """The number of each family's set.
 
     They come from the quietest to the loudest. The quietest of one class join the quietest of the
@@ -30,7 +31,7 @@ def closed_sets(families: Sequence[Family]) -> np.ndarray:
     order = {part: (number, part) for part, number in lenders.items()}
     rarest = [min(map(order.__getitem__, family.gives), default=None) for family in families]
     standings = _standings(rarest)
-    wanted = _wanted(lenders)
+    wanted = needed(families, shares)
     needs = {
         splits: sorted((part for part in wanted if part[0] in splits), key=order.__getitem__)
         for splits in {family.splits for family in families}
@@ -56,11 +57,23 @@ def closed_sets(families: Sequence[Family]) -> np.ndarray:
     return joined(np.append(alone, ends), links)[: len(families)]
 
 
-def _wanted(lenders: Mapping[Part, int]) -> list[Part]:
-    """A class of one or two would make one or two sets of a whole split, and leave no folds."""
-    common = [part for part, number in lenders.items() if number >= LEAST_GROUPS]
-    classes = Counter(split for split, _ in common)
-    return [*common, *(p for p in lenders if lenders[p] < LEAST_GROUPS and classes[p[0]] < 2)]
+def needed(families: Iterable[Family], shares: Mapping[Part, float]) -> set[Part]:
+    """The classes that every set must hold. `shares` are those of each split's rows.
+
+    A split has no more sets than any of them has families. So a rare class is not among them, as
+    long as two others are: it would leave those too few folds.
+    """
+    lenders = Counter(part for family in families for part in family.gives)
+    by_split = defaultdict[str, list[Part]](list)
+    for part in lenders:
+        by_split[part[0]].append(part)
+    found = set[Part]()
+    for parts in by_split.values():
+        least = RARE_SHARE / len(parts)
+        foldable = [part for part in parts if lenders[part] >= LEAST_GROUPS]
+        common = [p for p in foldable if lenders[p] >= ENOUGH_GROUPS or shares[p] >= least]
+        found.update(next((tier for tier in (common, foldable) if len(tier) > 1), parts))
+    return found
 
 
 def _standings(kinds: Sequence[object]) -> list[float]:
