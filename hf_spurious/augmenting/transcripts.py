@@ -19,6 +19,9 @@ from .text_options import TextOptions
 WINDOW = to_samples(29)  # Whisper hears 30 s at once
 MARGIN = to_samples(0.25)
 VERSION = 1  # raise it when the same audio and weights would give another text
+# The words of `tts` rows, where real rows have none. Under a name like "text", other commands
+# would take it for the transcripts, and every real row for one with no words.
+SCRIPT = "augment_script"
 
 
 def text_column(cast: Cast, options: TextOptions) -> str | None:
@@ -30,9 +33,13 @@ def text_column(cast: Cast, options: TextOptions) -> str | None:
 
 def transcripts_of(cast: Cast, rows: np.ndarray, options: TextOptions) -> dict[int, str]:
     """For each of the rows; "" where there is none. A blank cell among filled ones stays blank."""
+    scripts = cast.corpus.columns.get(SCRIPT) or [None] * len(cast)
     if name := text_column(cast, options):
-        return {row: cast.corpus.columns[name][row] or "" for row in rows.tolist()}
-    return transcribed(cast, rows, options)
+        texts = cast.corpus.columns[name]
+        return {row: texts[row] or scripts[row] or "" for row in rows.tolist()}
+    known = {row: script for row in rows.tolist() if (script := scripts[row])}
+    unknown = np.array([row for row in rows.tolist() if row not in known], int)
+    return (transcribed(cast, unknown, options) if len(unknown) else {}) | known
 
 
 def transcribed(cast: Cast, rows: np.ndarray, options: TextOptions) -> dict[int, str]:

@@ -64,9 +64,6 @@ class TtsOptions(TextOptions, VoiceOptions):
 
     @model_validator(mode="after")
     def _clones_with_consent(self) -> Self:
-        if self.tts_engine == "pocket-tts" and not (self.consent or "").strip():
-            raise ValueError(
-                "pocket-tts clones real voices. State with --consent how the speakers agreed to "
-                "that; it goes in the card"
-            )
+        if self.tts_engine == "pocket-tts":
+            self.require_consent("pocket-tts")
         return self
