@@ -41,8 +41,6 @@ def prepare(options: TtsOptions, runtime: Runtime) -> None:
 
 
 def plan(cast: Cast, options: TtsOptions) -> Planned[list[Maker]]:
-    if not len(cast.lenders):
-        raise InputError("No training row has a label, a speaker and speech for tts to learn from.")
     engine, rng = _engine(options), np.random.default_rng(cast.settings.seed)
     real = Counter(str(cast.labels[row]) for row in cast.lenders)
     wanted = {label: round(options.tts_ratio * real[label]) for label in sorted(real)}

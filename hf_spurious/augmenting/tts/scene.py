@@ -65,7 +65,7 @@ class Scene:
         return np.concatenate(whole[: len(self.speech)]), whole[len(self.speech) :]
 
     def room(self, speech: np.ndarray, pauses: list[np.ndarray], rate: int) -> np.ndarray:
-        """The RMS that each band gives it. Only its spectrum is kept, since a pause may hide words."""
+        """The RMS in each band. Only that is kept of the pauses, since they may hide words."""
         if (power := room_spectrum((p - p.mean() for p in pauses if len(p)), rate)) is not None:
             return _as_rms(power)
         size = round(2 * WINDOW_SECONDS * rate)

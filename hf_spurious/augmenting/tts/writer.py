@@ -76,7 +76,9 @@ class Writer:
             raise InputError(f"The prompt of {quote(label)} is too long. Shorten its cues.")
         return tokens, [IGNORED] * start + tokens[start:]
 
-    def learn(self, texts: Mapping[str, Sequence[str]], cues: Mapping[str, str], steps: int) -> None:
+    def learn(
+        self, texts: Mapping[str, Sequence[str]], cues: Mapping[str, str], steps: int
+    ) -> None:
         """Half the prompts lack their cues, so that the label alone comes to be enough."""
         pairs = [(label, text) for label, own in texts.items() for text in own]
         passes = range(-(-steps * BATCH // len(pairs)))
