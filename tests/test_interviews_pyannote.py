@@ -56,9 +56,10 @@ def pipeline(tmp_path_factory, pyannote_onnx):
 
 
 def talk(row):
-    """Speech from 3 s to 8 s, but none in the last row."""
+    """Speech from 3 s to 8 s, with a second voice in the first row, and none in the last."""
     room = np.random.default_rng(row).normal(0, 1e-3, 11 * RATE)
     room[3 * RATE : 8 * RATE] += speech(5, row)[: 5 * RATE] * (row < 2)
+    room[6 * RATE : 8 * RATE] += speech(5, 3)[RATE : 3 * RATE] * (row == 0)
     return room
 
 
@@ -71,11 +72,13 @@ def test_the_pipeline_finds_the_turns_once(pipeline, tmp_path, monkeypatch, caps
         {"talks_most": 2},
         {"absent": 1},
     )
-    assert kept.rows_alone == 2
-    assert 3 < len(heard(opened)) / RATE < 6
+    assert kept.alone == ["p100.wav"]
+    assert 3 < len(heard(opened, 1)) / RATE < 6
     assert not capsys.readouterr().out
     monkeypatch.delattr("pyannote.audio.pipelines.SpeakerDiarization.get_segmentations")
     assert keep(folder, f"pyannote={pipeline}", cache=True)[1] == kept
+    with pytest.raises(hs.InputError, match="cannot tell who is who"):
+        keep(folder, f"pyannote={pipeline}", cache=True, where="speaker!=id-p000")
 
 
 def test_only_a_local_diarization_is_run(pipeline, tmp_path):

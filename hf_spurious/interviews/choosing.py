@@ -41,7 +41,7 @@ def participants(
     if options.participant and named:
         return nameless | _as_asked(corpus, named, options.participant)
     speakers = corpus.labelling.groups or [None] * len(corpus.rows)
-    rules = _Rules(named, speakers, is_diarized=bool(options.pipeline))
+    rules = _Rules(named, speakers)
     return nameless | {at: rules.choose(it, speakers[at]) for at, it in named.items()}
 
 
@@ -67,11 +67,9 @@ def _as_asked(
 
 
 class _Rules:
-    def __init__(
-        self, interviews: Mapping[int, Interview], speakers: Column, is_diarized: bool
-    ) -> None:
-        # Marks of speech alone may give all of it one label.
-        self._tells_apart = is_diarized or any(len(it.turns) > 1 for it in interviews.values())
+    def __init__(self, interviews: Mapping[int, Interview], speakers: Column) -> None:
+        # Marks of speech alone give all of it one label, and so does a diarization that failed.
+        self._tells_apart = any(len(it.turns) > 1 for it in interviews.values())
         # A speaker `1` meets a label `1` by chance, but not in most recordings.
         matches = {it for at, it in interviews.items() if _called(it.turns, speakers[at])}
         distinct = set(interviews.values())

@@ -119,7 +119,7 @@ def _refuse_if_too_few(
     usual = Counter(reasons[at] for at in lost).most_common(1)[0][0]
     at = next(at for at in lost if reasons[at] == usual)
     if not is_marked:
-        cure = "Give --turns marks that name the speakers."
+        cure = "pyannote cannot tell who is who here. Give --turns marks that name the speakers."
     elif at in interviews and (names := interviews[at].turns):
         cure = f"Its marks name {quote_all(names, 6)}. Say who it is with --participant."
     else:
