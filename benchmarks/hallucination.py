@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 import hf_spurious as hs
-from hf_spurious.hallucinating.results import Figures
+from hf_spurious.results.hallucination import Figures
 
 LANGUAGES = {"openai/whisper-tiny": "en", "facebook/wav2vec2-base-960h": None}
 

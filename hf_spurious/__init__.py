@@ -23,13 +23,11 @@ if TYPE_CHECKING:
     from .baselining.running import baseline as baseline
     from .categorizing.folder import categorize as categorize
     from .categorizing.transform import Categorize as Categorize
+    from .describing.description import describe as describe
     from .enhancing.folder import enhance as enhance
     from .enhancing.transform import Enhance as Enhance
     from .errors import InputError as InputError
     from .hallucinating import hallucination as hallucination
-    from .measure.transforms import FeatureChunks as FeatureChunks
-    from .measure.transforms import NonSpeechMask as NonSpeechMask
-    from .measure.transforms import SpeechSegments as SpeechSegments
     from .metrics import auc_by_speaker as auc_by_speaker
     from .metrics import metric_path as metric_path
     from .metrics.hallucination import hallucination_rates as hallucination_rates
@@ -40,9 +38,11 @@ if TYPE_CHECKING:
     from .report.model import Report as Report
     from .reviewing import review as review
     from .settings import Settings as Settings
-    from .stating.describing import describe as describe
     from .trainer import ChunkTrainer as ChunkTrainer
     from .trainer import CrossValidation as CrossValidation
+    from .transforms import FeatureChunks as FeatureChunks
+    from .transforms import NonSpeechMask as NonSpeechMask
+    from .transforms import SpeechSegments as SpeechSegments
     from .trimming.folder import trim as trim
     from .trimming.transform import Trim as Trim
     from .vad import score_detectors as score_detectors
@@ -54,7 +54,7 @@ _MODULE_OF = {
     "baseline": "baselining.running",
     "categorize": "categorizing.folder",
     "check": "pipeline",
-    "describe": "stating.describing",
+    "describe": "describing.description",
     "dry_run": "preview",
     "enhance": "enhancing.folder",
     "hallucination": "hallucinating",
@@ -68,14 +68,14 @@ _MODULE_OF = {
     "ChunkTrainer": "trainer",
     "CrossValidation": "trainer",
     "Enhance": "enhancing.transform",
-    "FeatureChunks": "measure.transforms",
+    "FeatureChunks": "transforms",
     "InputError": "errors",
-    "NonSpeechMask": "measure.transforms",
+    "NonSpeechMask": "transforms",
     "Policy": "policy",
     "Report": "report.model",
     "Settings": "settings",
     "SpecAugment": "augmenting.spec",
-    "SpeechSegments": "measure.transforms",
+    "SpeechSegments": "transforms",
     "Trim": "trimming.transform",
 }
 _SUBPACKAGES = ["card"]

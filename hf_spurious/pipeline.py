@@ -8,7 +8,6 @@ from typing import Any
 
 from .comparing import choose_lines, comparer
 from .detectors.kinds import prepared
-from .enhancing.results import SideBySide
 from .measure.workers import measure
 from .policy import Policy
 from .probes import choose_probes, importing, run_probes
@@ -16,6 +15,7 @@ from .regions import with_regions
 from .report.build import build_report
 from .report.model import Report
 from .request import LabelKind, LabelMap, Location, Request, Where
+from .results.enhancement import SideBySide
 from .reviewing.account import account
 from .reviewing.decisions import with_decisions
 from .rows.corpus import choose_rows

@@ -17,10 +17,10 @@ import hf_spurious as hs
 from hf_spurious.audio.segments import gaps, lengths
 from hf_spurious.categorizing.gaps import long_gaps
 from hf_spurious.categorizing.items import Item
-from hf_spurious.categorizing.results import CategoryFacts
 from hf_spurious.categorizing.sampling import sample
 from hf_spurious.categorizing.transcripts import has_words
 from hf_spurious.policy.categories import CategorizePolicy
+from hf_spurious.results.categories import CategoryFacts
 from hf_spurious.rows.text_column import choose_text
 from hf_spurious.writing import read_ledger
 

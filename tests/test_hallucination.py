@@ -21,10 +21,10 @@ import hf_spurious as hs
 from hf_spurious.audio.segments import runs
 from hf_spurious.cli import app
 from hf_spurious.hallucinating.recognisers import load_recogniser
-from hf_spurious.hallucinating.results import Hallucination
 from hf_spurious.hallucinating.saving import record_for_card
 from hf_spurious.hallucinating.terminal import summary
 from hf_spurious.opening import open_recordings
+from hf_spurious.results.hallucination import Hallucination
 from hf_spurious.writing import Outcome, Step, read_ledger
 from hf_spurious.writing import write_folder as write_copy
 from hf_spurious.writing.place import locked
@@ -368,7 +368,7 @@ def test_the_command_takes_a_function_from_the_working_folder(corpus, tmp_path, 
 
 
 def test_the_results_are_light_to_import():
-    code = "import sys, hf_spurious.hallucinating.results; sys.exit('numpy' in sys.modules)"
+    code = "import sys, hf_spurious.results.hallucination; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -19,10 +19,10 @@ from hf_spurious.cli import app
 from hf_spurious.enhancing import engine, wording
 from hf_spurious.enhancing.engine import Treatment
 from hf_spurious.enhancing.measuring import measure_processed
-from hf_spurious.enhancing.results import Hearing, SideBySide, Version
 from hf_spurious.enhancing.side_by_side import processor
 from hf_spurious.measure.workers import measure
 from hf_spurious.probes import choose_probes, run_probes
+from hf_spurious.results.enhancement import Hearing, SideBySide, Version
 from hf_spurious.runtime import Runtime
 from hf_spurious.study import Study
 from hf_spurious.verdict import decide
@@ -194,5 +194,5 @@ def test_the_command_shows_it_and_keeps_the_verdict(folder, clean):
 
 
 def test_an_output_can_import_the_results_without_the_engine():
-    code = "import sys, hf_spurious.enhancing.wording; sys.exit('numpy' in sys.modules)"
+    code = "import sys, hf_spurious.report.side_by_side; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -19,9 +19,9 @@ from typer.testing import CliRunner
 
 import hf_spurious as hs
 from hf_spurious.cli import app
+from hf_spurious.results.trim import TrimFacts
 from hf_spurious.trimming.cut import Cut
 from hf_spurious.trimming.drawing import chance, draw
-from hf_spurious.trimming.results import TrimFacts
 from hf_spurious.trimming.stamps import Stamps
 from hf_spurious.writing import read_ledger
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from .. import card
 from ..errors import PublicError
 from ..report.model import Report
-from ..report.saving import write_atomically
 from ..results import Acceptance
+from ..saving import write_atomically
 from .gate import Gate
 from .inputs import Inputs
 

@@ -12,15 +12,15 @@ from ..opening import Opened, open_corpus
 from ..phrasing import count, encodable
 from ..pipeline import check
 from ..report.model import Report
+from ..results.augmentation import COMMAND
 from ..rows.corpus import Corpus
+from ..sources.ledger import IN_WORDS, public
+from ..stating.augmentation import augmentation_of
 from ..writing import Step, Written, check_out, write_folder
-from ..writing.ledger import IN_WORDS, public
 from .cast import Cast
-from .counting import augmentation_of
 from .options import AugmentOptions
 from .outcome import AugmentResult, LeftOut
 from .planning import Plans, prepare
-from .results import COMMAND
 from .row import CELLS, augment_row
 
 ROWS_AT_ONCE = 8  # synthesis is slow, and a worker's batch is lost to a kill

@@ -18,7 +18,7 @@ from ..reasons import UNLABELLED, in_words
 from ..results import Note
 from ..rows.partitions import picked
 from ..stats.design import Design, numbered
-from ..writing.ledger import Step
+from ..sources.ledger import Step
 from .results import BACKGROUND, NONE
 
 REAL = ""

@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 from .. import __version__
 from ..augmenting.cast import Cast
-from ..augmenting.results import COMMAND
+from ..results.augmentation import COMMAND
 from ..extras import need
 from ..opening import open_corpus
 from ..results import Note
-from ..writing.ledger import Step, public, read_ledger
+from ..sources.ledger import Step, public, read_ledger
 from .answer import answer
 from .lines import Trained, train_lines, with_gains
 from .listening import LONGEST_WINDOW, Listener, texts_of

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..phrasing import count
-from ..stating.results import Description
+from ..results.statement import Description
 from .command import command_line, setting_options
 from .entry import Entry, key_of, non_speech_facts
 from .placeholders import AUDIO_ROOT, SOURCE

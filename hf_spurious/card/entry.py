@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..report.model import Data, Report
-from ..stating.results import Description
+from ..results.statement import Description
 from .command import repeat_command
 
 Entry = dict[str, Any]  # plain JSON, so that the keys of a later version pass through

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ..categorizing.results import CategoryFacts
-from ..hallucinating.results import Figures
 from ..phrasing import count, listing, quote
-from ..stating.results import Statement
-from ..trimming.results import TrimFacts
+from ..results.categories import CategoryFacts
+from ..results.hallucination import Figures
+from ..results.statement import Statement
+from ..results.trim import TrimFacts
 
 MEASURED, APPLIED, DECLARED = "Measured", "Applied by hf-spurious", "Declared by the publisher"
 FIELDS = {

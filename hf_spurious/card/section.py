@@ -10,8 +10,8 @@ from markupsafe import Markup
 from ..errors import InputError, PublicError
 from ..phrasing import quote
 from ..report.model import Report
-from ..report.saving import write_atomically
-from ..stating.results import Description
+from ..results.statement import Description
+from ..saving import write_atomically
 from . import block
 from .description import description_facts, description_phrases
 from .entry import facts_of, with_entry

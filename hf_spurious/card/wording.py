@@ -8,7 +8,7 @@ from ..phrasing import count, listing, quote, quote_all
 from ..reasons import in_words
 from ..report.model import Data, Report
 from ..report.wording import VERDICT_WORDS, figures, headline, how_detected, what_was_reviewed
-from ..stating.results import Description
+from ..results.statement import Description
 from .command import has_placeholders
 from .policy import policy_lines, policy_scope, trimming_in_short
 

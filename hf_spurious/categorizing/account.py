@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..phrasing import count, quote
 from ..policy import Policy
+from ..results.categories import Amount, Category, CategoryFacts
 from .cells import transcript_for
 from .corpus import Corpus
 from .cues import Models
@@ -13,7 +14,6 @@ from .finding import has_cut_gaps
 from .items import Item
 from .names import SPEECH, UNSURE
 from .placing import speech_rows
-from .results import Amount, Category, CategoryFacts
 
 TARGET_SLACK = 0.1  # of the target
 UNEVEN, LEAST_CLASS_ROWS = 0.1, 5

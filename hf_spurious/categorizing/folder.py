@@ -12,6 +12,7 @@ from ..opening import Opened, open_recordings
 from ..phrasing import count
 from ..policy import Policy
 from ..request import LabelMap, Location
+from ..results.categories import COMMAND, CategoryFacts
 from ..reviewing.file import read_decisions
 from ..reviewing.matching import match
 from ..reviewing.server import Server
@@ -32,7 +33,6 @@ from .items import Item
 from .names import categories_in, read_map
 from .outcome import Categorized
 from .placing import place
-from .results import COMMAND, CategoryFacts
 
 
 def categorize(
@@ -137,7 +137,7 @@ def _write(
 ) -> Written:
     tables = {name: getattr(policy, name).model_dump() for name in ("decisions", "tags")}
     settings = policy.categorize.model_dump() | tables | {"seed": opened.settings.seed}
-    settings["declared"] = policy.declared.model_dump(exclude_none=True)
+    settings["declared"] = policy.declared.stated
     cells = Cells.of(corpus)
     return write_folder(
         opened,

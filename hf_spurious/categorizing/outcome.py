@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..phrasing import quote
+from ..results.categories import Amount, Category, CategoryFacts
 from .items import Item
-from .results import Amount, Category, CategoryFacts
 
 HEADINGS = ("Category", "Decision", "Found", "Of them gaps", "In training", "Held out", "Dropped")
 

@@ -15,11 +15,11 @@ from ..audio.talk import measure_talk
 from ..column_names import CATEGORY
 from ..errors import UnreadableAudioError
 from ..measure.detection import Detection
-from ..measure.transforms import RowTransform
 from ..policy import Policy
 from ..request import LabelMap, Location, as_text
 from ..rows.columns import find_column
 from ..rows.text_column import choose_text
+from ..transforms import RowTransform
 from .cues import Models, hear
 from .gaps import long_gaps
 from .hearing import Stretch, hear_stretch, own_code_digest

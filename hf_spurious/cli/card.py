@@ -47,7 +47,7 @@ def card(
         if repo and not pr:
             raise InputError("--repo says where a pull request goes. Add --pr.")
         from ..card import UploadError, open_pull_request, render_section, update_readme
-        from ..stating.subject import subject_of
+        from ..describing.subject import subject_of
 
         report = subject_of(source, **given)
         if readme:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import InputError
-from ..report.saving import prepare_folder
 from ..report.terminal import inert
+from ..saving import prepare_folder
 from ..settings import Settings
 from . import flags
 from .console import Traceback, running, say, show, tell

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..report.saving import prepare_folder
 from ..report.terminal import inert
+from ..saving import prepare_folder
 from . import flags
 from .console import Traceback, running, say, tell
 

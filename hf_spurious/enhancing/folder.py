@@ -6,6 +6,7 @@ from typing import Any
 
 from ..opening import open_recordings
 from ..phrasing import count, quote
+from ..results.enhancement import COMMAND
 from ..writing import NewAudio, Outcome, Row, Step, Written, write_folder
 from .engine import ROWS_AT_ONCE, TARGET_LUFS, VERSION, Treatment
 from .weights import SHA256, Model
@@ -49,7 +50,7 @@ def enhance(
     return write_folder(
         open_recordings(source, **options),
         out,
-        Step(command="enhance", settings=settings),
+        Step(command=COMMAND, settings=settings),
         partial(_treated, treatment),
         doing="Enhancing",
         most_rows=ROWS_AT_ONCE,

@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
-import xxhash
 
 from ..audio.cutting import Cutter
 from ..audio.decode import to_signal
@@ -16,7 +14,7 @@ from ..audio.signal import Signal
 from ..audio.stored import RowAudio
 from ..cache import Cache
 from ..measure.batches import Task
-from ..measure.caching import Memory, measure_with
+from ..measure.caching import Memory, code_digest, measure_with
 from ..measure.given import GIVEN, Given
 from ..measure.row import MeasuredRow
 from ..measure.table import Measurements
@@ -26,7 +24,7 @@ from ..settings import DetectorSettings
 from ..study import Study
 from .engine import ROWS_AT_ONCE, Treatment
 
-CODE = ("denoiser", "engine", "graphs", "loudness", "measuring", "weights")
+CODE = ("enhancing/*.py",)
 
 
 def measure_processed(
@@ -58,7 +56,7 @@ def _measure_batch(
     tasks: Iterable[Task], treatment: Treatment, settings: DetectorSettings, kept: Cache | None
 ) -> list[MeasuredRow]:
     enhancer = treatment.weights and version("pyloudnorm")
-    memory = Memory(kept, settings, f"{_code_digest()} {treatment.rate} {enhancer}")
+    memory = Memory(kept, settings, f"{code_digest(CODE)} {treatment.rate} {enhancer}")
     return measure_with(tasks, memory, _TreatingCutter(treatment))
 
 
@@ -77,7 +75,3 @@ class _TreatingCutter(Cutter):
         self._cutter.close()
 
 
-@cache
-def _code_digest() -> str:
-    files = (Path(__file__).with_name(f"{name}.py") for name in CODE)
-    return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in files))

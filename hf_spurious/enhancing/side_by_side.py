@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..probes import PROBES, run_probes
 from ..probes.outcome import Outcome
 from ..reasons import UNREADABLE
+from ..results.enhancement import Hearing, SideBySide, Version, VersionName
 from ..runtime import Runtime
 from ..settings import Settings
 from ..study import Study
@@ -16,7 +17,6 @@ from ..verdict.figures import probe_results
 from ..verdict.weighing import Trial, telling, weigh
 from .engine import Treatment
 from .measuring import measure_processed
-from .results import Hearing, SideBySide, Version, VersionName
 from .weights import Model
 
 

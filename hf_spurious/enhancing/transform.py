@@ -11,7 +11,7 @@ from ..audio.encode import encode
 from ..audio.native import Native
 from ..audio.stored import StoredAudio
 from ..errors import UnreadableAudioError
-from ..measure.transforms import RowTransform
+from ..transforms import RowTransform
 from .engine import VERSION, Treatment
 from .weights import Model
 

@@ -11,7 +11,7 @@ from huggingface_hub import constants
 from ..cache import Cache
 from ..errors import InputError, PublicError
 from ..phrasing import quote
-from ..report.saving import prepare_folder, write_atomically
+from ..saving import prepare_folder, write_atomically
 
 logger = logging.getLogger("hf_spurious")
 

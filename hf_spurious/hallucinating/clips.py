@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from .results import Origin
+from ..results.hallucination import Origin
 
 Item = TypeVar("Item")
 LOUDEST = np.iinfo(np.int16).max

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..audio.signal import amplitude
+from ..results.hallucination import DIGITAL_SILENCE, SILENCE
 from .acoustics import faded, room_tone
 from .clips import Clip
-from .results import DIGITAL_SILENCE, SILENCE
 
 LOUDEST_DB = -10  # a pause's sound, against the speech
 

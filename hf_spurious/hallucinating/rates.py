@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from scipy import stats
 
+from ..results.hallucination import ClipRate, Interval, PauseRate
 from ..stats.design import numbered
-from .results import ClipRate, Interval, PauseRate
 
 TAIL = 0.025
 

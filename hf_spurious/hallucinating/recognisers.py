@@ -20,7 +20,7 @@ from ..errors import InputError, is_out_of_memory
 from ..hub.models import locate, state_of
 from ..hub.transformers_models import quiet_transformers, transformers_loading
 from ..phrasing import encodable, quote
-from .results import Model
+from ..results.hallucination import Model
 
 Function = Callable[[np.ndarray], str]
 GivenModel = str | os.PathLike[str] | Function

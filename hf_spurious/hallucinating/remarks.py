@@ -7,9 +7,16 @@ from ..errors import InputError
 from ..phrasing import count, quote_all
 from ..policy import Policy
 from ..results import Note
+from ..results.hallucination import (
+    DIGITAL_SILENCE,
+    DISTANT_SPEECH,
+    ENVIRONMENT,
+    EXPECTED,
+    MUSIC,
+    SILENCE,
+)
 from .choosing import meaning
 from .harvest import LEAST_SIDE, WORD_GAP
-from .results import DIGITAL_SILENCE, DISTANT_SPEECH, ENVIRONMENT, EXPECTED, MUSIC, SILENCE
 from .slicing import Slice
 from .trial import Outcome
 

@@ -5,16 +5,16 @@ import os
 from collections import Counter
 from typing import Any
 
-from ..categorizing.results import COMMAND as CATEGORIZE
 from ..errors import InputError
 from ..opening import Opened, open_recordings
 from ..policy import Policy
 from ..policy.hallucination import HallucinationPolicy
+from ..results.categories import COMMAND as CATEGORIZE
+from ..results.hallucination import Hallucination
 from ..writing import read_ledger
 from . import remarks, saving
 from .choosing import sound_files
 from .recognisers import GivenModel, load_recogniser
-from .results import Hallucination
 from .slicing import Slicer
 from .trial import Trial
 

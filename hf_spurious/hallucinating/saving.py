@@ -12,13 +12,13 @@ from ..column_names import CATEGORY, RECORDING
 from ..errors import InputError
 from ..opening import Opened
 from ..policy import Policy
-from ..report.saving import write_atomically
 from ..results import Note
+from ..results.hallucination import COMMAND, Figures, Hallucination
+from ..saving import write_atomically
 from ..stats.design import numbered
 from ..writing import NewRow, Step, read_ledger, record_step, write_new_rows
 from ..writing.place import refuse_if_inside, refuse_if_occupied
 from .clips import LOUDEST, clip_name
-from .results import COMMAND, Figures, Hallucination
 from .slicing import Slice
 
 RESULT = "hallucination.json"

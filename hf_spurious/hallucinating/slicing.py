@@ -15,6 +15,14 @@ from ..measure.batches import Task
 from ..measure.workers import each_row
 from ..opening import Opened
 from ..policy import Policy
+from ..results.hallucination import (
+    DIGITAL_SILENCE,
+    DISTANT_SPEECH,
+    EXPECTED,
+    SILENCE,
+    LeftOut,
+    Origin,
+)
 from ..rows.recordings import Recordings
 from ..sources.roles import SOURCE_RECORDING
 from .acoustics import INAUDIBLE, murmur, room_tone
@@ -22,7 +30,6 @@ from .choosing import meaning, rows_by_category, sample_of
 from .clips import MOST_FROM_ONE, Clip, by_turns, shuffled
 from .harvest import Harvest, Harvester, Wanted, from_sound, from_speech, harvest_batch
 from .pauses import Utterance
-from .results import DIGITAL_SILENCE, DISTANT_SPEECH, EXPECTED, SILENCE, LeftOut, Origin
 
 SPARE = 2  # rows or files read for each that is needed, as some will give nothing
 FEWEST_SPEECH_ROWS = 200

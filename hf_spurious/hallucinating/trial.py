@@ -10,12 +10,12 @@ import numpy as np
 from ..audio.signal import to_samples
 from ..phrasing import quote
 from ..policy import Policy
+from ..results.hallucination import DIGITAL_SILENCE, SILENCE, ClipRate, Example, Figures, PauseRate
 from ..runtime import Runtime
 from .clips import clip_name
 from .pauses import Utterance
 from .rates import clip_rate, pause_rate
 from .recognisers import Recogniser
-from .results import DIGITAL_SILENCE, SILENCE, ClipRate, Example, Figures, PauseRate
 from .slicing import Slice
 from .words import Words, at_pause, halves, loses_a_side, words_of
 

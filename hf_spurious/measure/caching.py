@@ -26,7 +26,7 @@ from .given import GIVEN
 from .packing import from_bytes, to_bytes
 from .row import MeasuredRow, measure_row
 
-CODE = ("audio", "detectors", "measure")
+CODE = ("audio/*.py", "detectors/*.py", "measure/*.py")
 LIBRARIES = ("av", "numpy", "onnxruntime", "scipy", "silero-vad", "soxr")
 
 
@@ -61,10 +61,9 @@ def recall_batch(
 
 
 @cache
-def code_digest() -> str:
+def code_digest(patterns: tuple[str, ...] = CODE) -> str:
     """Any edit to the code that measures makes new keys, with no version to remember."""
-    package = Path(__file__).parents[1]
-    files = sorted(file for folder in CODE for file in (package / folder).glob("*.py"))
+    files = sorted(file for each in patterns for file in Path(__file__).parents[1].glob(each))
     return xxhash.xxh3_64_hexdigest("".join(file.read_text("utf-8") for file in files).encode())
 
 

@@ -18,3 +18,7 @@ class Declared(ValidatedSettings):
     categories: Text = None
     share: Text = None
     hallucination: Text = None
+
+    @property
+    def stated(self) -> dict[str, str]:
+        return self.model_dump(exclude_none=True)

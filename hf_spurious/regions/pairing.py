@@ -9,6 +9,7 @@ from ..column_names import AUDIO_NAMES, is_id_name, name_key
 from ..errors import InputError
 from ..phrasing import quote, quote_all
 from ..rows.recordings import Recordings
+from ..sources.ledger import read_ledger
 from ..sources.roles import SOURCE_RECORDING
 from .marks import SECONDS
 from .names import Catalogue, Name, Recording
@@ -70,8 +71,6 @@ def _as_written(
             zip(files, *(map(_time, cells or ()) for cells in cut), strict=False),
             zip(zip(in_original.of_row), *(map(_time, cells) for cells in places), strict=True),
         )
-    from ..writing.ledger import read_ledger
-
     steps = read_ledger(copy.source)
     if any(each.name.stem for each in in_original.all) or any(
         step.is_part or step.rows.get("not_chosen") for step in steps

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from ..enhancing.results import SideBySide
 from ..errors import InputError
 from ..phrasing import quote
 from ..results import (
@@ -25,8 +24,9 @@ from ..results import (
     SideTable,
     Verdict,
 )
-from ..stating.results import Statement
-from .saving import csv_text, prepare_folder, write_atomically
+from ..results.enhancement import SideBySide
+from ..results.statement import Statement
+from ..saving import csv_text, prepare_folder, write_atomically
 
 if TYPE_CHECKING:
     import pandas

@@ -5,10 +5,9 @@ import base64
 import jinja2
 from markupsafe import Markup
 
-from ..enhancing import wording as processing_words
 from ..phrasing import quote
 from ..reasons import in_words
-from . import wording
+from . import side_by_side, wording
 from .model import Report
 from .plots import comparisons_plot, scores_plot, spectra_plot
 
@@ -35,7 +34,7 @@ def page(report: Report) -> str:
         spectra_plot=report.spectra and spectra_plot(report.spectra, classes, band),
         comparisons_plot=report.comparisons and comparisons_plot(report.comparisons.lines),
         wording=wording,
-        processing_words=processing_words,
+        processing_words=side_by_side,
         in_words=in_words,
         quote=quote,
     )

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..enhancing.results import SideBySide
-from ..enhancing.wording import sentences, terminal_lines
 from ..phrasing import count, listing, quote
 from ..reasons import in_words
+from ..results.enhancement import SideBySide
+from .side_by_side import sentences, terminal_lines
 from .wording import (
     COMPARISON_KEY,
     VERDICT_WORDS,

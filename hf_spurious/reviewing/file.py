@@ -9,8 +9,8 @@ from pathlib import Path
 from ..column_names import name_key
 from ..errors import InputError
 from ..phrasing import quote, quote_all
-from ..report.saving import csv_text
 from ..request import Location
+from ..saving import csv_text
 from ..sources.files import has_audio_suffix
 from ..sources.spreadsheets import SPREADSHEET_SUFFIXES, read_only_sheet
 from ..sources.tables import read_table, read_text

@@ -17,10 +17,10 @@ from ..measure.workers import measure
 from ..opening import Opened, open_recordings
 from ..phrasing import count, listing, quote
 from ..regions import with_regions
-from ..report.saving import prepare_folder
 from ..request import Location
 from ..rows.corpus import choose_rows
 from ..rows.recordings import Recordings
+from ..saving import prepare_folder
 from .board import Board
 from .clips import Clips
 from .file import FINE, NOISY, SPEECH

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..report.saving import write_atomically
+from ..saving import write_atomically
 from .file import Decision, Times, decisions_text, read_decisions
 from .items import Recording
 from .matching import identity

@@ -6,17 +6,18 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from .. import lineage
-from ..augmenting.counting import augmentation_of
-from ..augmenting.results import Augmentation
-from ..categorizing.results import CategoryFacts
 from ..errors import PublicError
-from ..hallucinating.results import Figures
 from ..policy import Policy
+from ..results import categories, enhancement, hallucination, trim
+from ..results.augmentation import Augmentation
+from ..results.categories import CategoryFacts
+from ..results.hallucination import Figures
+from ..results.statement import Statement
+from ..results.trim import TrimFacts
 from ..rows.recordings import Recordings
+from ..sources.ledger import LEDGER, Step, read_ledger
 from ..sources.source import Source
-from ..trimming.results import TrimFacts
-from ..writing.ledger import LEDGER, Step, read_ledger
-from .results import Statement
+from .augmentation import augmentation_of
 
 Facts = TypeVar("Facts", bound=BaseModel)
 
@@ -26,19 +27,21 @@ def statement_of(
 ) -> Statement | None:
     """None if nothing was recorded or declared. The policy gives only its [declared] table."""
     steps, source = read_ledger(rows.source), rows.source
-    trims = _facts(TrimFacts, [step for step in steps if step.command == "trim"])
-    sortings = _facts(CategoryFacts, [step for step in steps if step.command == "categorize"])
-    tests = [step for step in steps if step.command == "hallucination" and "model" in step.settings]
+    trims = _facts(TrimFacts, [step for step in steps if step.command == trim.COMMAND])
+    sortings = _facts(CategoryFacts, [step for step in steps if step.command == categories.COMMAND])
+    tests = [
+        step for step in steps if step.command == hallucination.COMMAND and "model" in step.settings
+    ]
     declared: dict[str, object] = {}
     for step in steps:
         declared |= step.settings.get("declared") or {}
-    declared |= Policy.load(policy).declared.model_dump(exclude_none=True)
+    declared |= Policy.load(policy).declared.stated
     statement = Statement(
         # A second trim passes over the clips that the first one cut.
         trim=next((each for each in trims[::-1] if each.clips_trimmed_before < each.clips), None),
         categories=sortings[-1] if sortings else None,
         hallucination=list({each.model.id: each for each in _facts(Figures, tests)}.values()),
-        is_enhanced=any(step.command == "enhance" for step in steps),
+        is_enhanced=any(step.command == enhancement.COMMAND for step in steps),
         augmentation=_augmentation(source, steps),
         declared={name: str(text) for name, text in declared.items()},
     )

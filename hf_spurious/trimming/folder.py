@@ -11,13 +11,13 @@ from ..opening import open_recordings
 from ..phrasing import count, quote, quote_all
 from ..policy import Policy
 from ..policy.trim import TrimPolicy
+from ..results.trim import COMMAND, TrimFacts
 from ..settings import DetectorSettings
 from ..writing import NewAudio, Outcome, Row, Step, Written, check_out, write_folder
 from .clip import NO_SPEECH, TIMES_OUTSIDE, trim_clip
 from .cut import FADE_MS, SEARCH_MS, Cut
 from .page import write_page
 from .planning import Plan
-from .results import COMMAND, TrimFacts
 from .stamps import Stamps
 from .summary import TrimResult
 
@@ -43,7 +43,7 @@ def trim(
     """
     changes = {name: options.pop(name) for name in TrimPolicy.model_fields.keys() & options.keys()}
     chosen = Policy.load(policy, trim=changes)
-    rules, declared = chosen.trim, chosen.declared.model_dump(exclude_none=True)
+    rules, declared = chosen.trim, chosen.declared.stated
     opened = open_recordings(source, **options)
     recordings, settings = opened.recordings, opened.settings
     check_out(opened, out)

@@ -17,12 +17,12 @@ from ..audio.wav import wav_bytes
 from ..detectors.levelling import levelling_gain
 from ..errors import UnreadableAudioError
 from ..phrasing import encodable
-from ..report.saving import write_atomically
+from ..results.trim import TrimFacts
 from ..rows.recordings import Recordings
+from ..saving import write_atomically
 from ..writing import Written, WrittenRow
 from .cut import Cut
 from .edges import NO_RISK_DB
-from .results import TrimFacts
 
 PAGE, TEMPLATE = "trim.html", "page.html"
 RISKIEST, OTHERS = 15, 5

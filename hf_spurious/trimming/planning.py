@@ -13,6 +13,7 @@ from ..audio.stored import RowAudio, Waveform, whole
 from ..column_names import CATEGORY, name_key
 from ..errors import InputError, UnreadableAudioError
 from ..phrasing import quote, quote_all
+from ..results.trim import COMMAND
 from ..rows.columns import find_column
 from ..rows.labelling import label_rows
 from ..rows.partitions import distinct
@@ -22,7 +23,6 @@ from ..writing import read_ledger
 from ..writing.carrying import OF_THE_AUDIO, Carried
 from .clip import COLUMNS, RESULT, SLACK_SECONDS, has_kept_edges
 from .drawing import chance, draw
-from .results import COMMAND
 from .stamps import Stamps, looks_like_stamps
 
 TRIED_ROWS = 8

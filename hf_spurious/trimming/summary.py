@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ..phrasing import count
-from .results import TrimFacts
+from ..results.trim import TrimFacts
 
 
 class TrimResult(BaseModel, frozen=True):

@@ -13,12 +13,12 @@ from ..audio.native import Native
 from ..audio.stored import StoredAudio
 from ..column_names import CATEGORY
 from ..errors import UnreadableAudioError
-from ..measure.transforms import RowTransform
 from ..policy import Policy
 from ..policy.trim import TrimPolicy
 from ..rows.labels import as_number
 from ..rows.times import TimeColumn
 from ..settings import TrainerSettings
+from ..transforms import RowTransform
 from ..writing.carrying import OF_THE_AUDIO, is_length, new_length
 from .clip import COLUMNS, CUT_END, CUT_START, KEPT_EDGES, PAD, RESULT, has_kept_edges, trim_clip
 from .cut import Cut

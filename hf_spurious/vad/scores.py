@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..report.saving import prepare_folder, write_atomically
+from ..saving import prepare_folder, write_atomically
 
 
 class Figures(BaseModel):

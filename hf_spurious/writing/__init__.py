@@ -20,8 +20,9 @@ A page may be saved in the folder afterwards.
 
 from ..audio.encode import Form
 from ..audio.native import Native
+from ..sources.ledger import Step, read_ledger
 from .folder import check_out, write_folder, write_new_rows
-from .ledger import Step, read_ledger, record_step
+from .noting import record_step
 from .rows import NewAudio, NewRow, Outcome, Row, Written, WrittenRow
 
 __all__ = [

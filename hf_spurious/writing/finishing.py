@@ -13,14 +13,14 @@ import pyarrow as pa
 
 from ..errors import InputError, UnreadableAudioError
 from ..phrasing import count, encodable, quote
-from ..report.saving import csv_text, write_atomically
+from ..saving import csv_text, write_atomically
 from ..sources.files import without_extension
+from ..sources.ledger import Step, public, write_ledger
 from ..sources.roles import UNFINISHED, Roles
 from ..sources.source import Column
 from .carrying import Carried, free_headings
 from .columns import Kind
 from .layout import Entry, Layout, Part
-from .ledger import Step, public, write_ledger
 from .names import relative_names, word
 from .place import OWN
 from .readme import README, write_readme

@@ -16,14 +16,14 @@ from ..measure.batches import BATCH_ROWS, Task
 from ..measure.workers import each_row
 from ..opening import Opened
 from ..phrasing import quote, quote_all
-from ..report.saving import write_atomically
 from ..rows.columns import find_column
 from ..rows.recordings import Recordings
+from ..saving import write_atomically
+from ..sources.ledger import Step, read_ledger
 from ..sources.roles import UNFINISHED
 from .carrying import Carried, other_configs
 from .finishing import Finishing, Summarise, finished, tidy
 from .job import digest, source_digest
-from .ledger import Step, read_ledger
 from .place import STAGED, claimed, refuse_if_inside, refuse_if_occupied, release
 from .rows import NewRow, Outcome, Row, Written
 from .staging import ROW, Done, Stage, stage_batch

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError
 from ..phrasing import quote, quote_all
-from ..report.saving import prepare_folder, write_atomically
+from ..saving import prepare_folder, write_atomically
 from ..sources.roles import UNFINISHED
 
 OWN = ".hf-spurious"  # hidden, so neither reader looks inside

@@ -12,10 +12,10 @@ import yaml
 
 from ..audio.wav import wav_bytes
 from ..markdown import escape
-from ..report.saving import write_atomically
+from ..saving import write_atomically
 from ..sources.configs import FRONT_MATTER
+from ..sources.ledger import IN_WORDS, LEDGER, Step
 from .layout import NO_SPLIT, Layout, Part
-from .ledger import IN_WORDS, LEDGER, Step
 from .names import Names, word
 from .place import OWN
 from .tables import TABLE

@@ -12,7 +12,7 @@ from ..audio.cutting import Cutter
 from ..audio.encode import Form
 from ..audio.native import Native
 from ..audio.stored import RowAudio
-from .ledger import Step
+from ..sources.ledger import Step
 
 
 @dataclass

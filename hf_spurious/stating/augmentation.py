@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ..lineage import SYNTHETIC_METHODS
+from ..results.augmentation import COMMAND, ENGINE_WORDS, Augmentation, Synthetic
 from ..rows.split_names import is_held_out
-from ..writing.ledger import HIDDEN, Step
-from .results import COMMAND, ENGINE_WORDS, Augmentation, Synthetic
+from ..sources.ledger import HIDDEN, Step
 
 Cells = tuple[str | None, str | None, str | None, str | None]  # method, engine, room donors, split
 

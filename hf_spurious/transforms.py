@@ -8,19 +8,19 @@ import numpy as np
 from datasets import Features, List, Value
 from datasets.formatting.formatting import LazyBatch, LazyDict
 
-from ..audio.chunks import Chunking
-from ..audio.mfcc import HOP
-from ..audio.segments import frame_mask
-from ..audio.stored import StoredAudio, stored_audio
-from ..column_names import DETECTION_COLUMNS
-from ..detectors.kinds import MANUAL, Detector, automatic, identity, parse, prepared
-from ..errors import InputError
-from ..phrasing import quote, quote_all
-from ..regions.in_rows import columns_of_turns, given_before, given_in_cells
-from ..settings import ChunkSettings, DetectorSettings
-from .detection import METHOD_VERSION, Detection
-from .given import GIVEN
-from .row import detect_row, measure_row
+from .audio.chunks import Chunking
+from .audio.mfcc import HOP
+from .audio.segments import frame_mask
+from .audio.stored import StoredAudio, stored_audio
+from .column_names import DETECTION_COLUMNS
+from .detectors.kinds import MANUAL, Detector, automatic, identity, parse, prepared
+from .errors import InputError
+from .measure.detection import METHOD_VERSION, Detection
+from .measure.given import GIVEN
+from .measure.row import detect_row, measure_row
+from .phrasing import quote, quote_all
+from .regions.in_rows import columns_of_turns, given_before, given_in_cells
+from .settings import ChunkSettings, DetectorSettings
 
 AUDIO_FIELDS = {"bytes", "path", "array", "sampling_rate"}
 DETECTION_TYPES = {

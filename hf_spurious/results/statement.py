@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..augmenting.results import Augmentation
-from ..categorizing.results import CategoryFacts
-from ..hallucinating.results import Figures
-from ..results import HubOrigin, NonSpeech, Record
-from ..trimming.results import TrimFacts
+from . import HubOrigin, NonSpeech, Record
+from .augmentation import Augmentation
+from .categories import CategoryFacts
+from .hallucination import Figures
+from .trim import TrimFacts
 
 
 class Statement(Record):

@@ -10,12 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ..errors import InputError, PublicError
-from ..phrasing import quote
-from ..report.saving import write_atomically
-from ..sources.roles import UNFINISHED
-from ..sources.source import Source
-from .place import locked
+from ..errors import PublicError
+from ..saving import write_atomically
+from .source import Source
 
 LEDGER, FORMAT = "hf-spurious.json", 1
 LOCAL_PATH = re.compile(r"(/|~[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\)\S.*", re.DOTALL)
@@ -54,27 +51,6 @@ def read_ledger(source: Source | str | os.PathLike[str]) -> list[Step]:
         f"A newer hf-spurious wrote the data set's {LEDGER} (format {found}; this one reads "
         f"{FORMAT}). Upgrade hf-spurious, and try again."
     )
-
-
-def record_step(folder: str | os.PathLike[str], step: Step, same: Sequence[str] = ()) -> None:
-    """Add a step that wrote no audio to a folder that we wrote.
-
-    It replaces any such step of its command that agrees with it in the settings named by `same`.
-    """
-    path = Path(folder).expanduser()
-    if not (path / LEDGER).is_file() or (path / UNFINISHED).exists():
-        raise InputError(
-            f"{quote(path)} is no folder that hf-spurious has finished writing, so nothing is "
-            "recorded in it. Pass the --out of an earlier command."
-        )
-    step = public(step)
-
-    def is_replaced(old: Step) -> bool:
-        agrees = all(old.settings.get(name) == step.settings.get(name) for name in same)
-        return old.command == step.command and not old.rows and agrees
-
-    with locked(path):
-        write_ledger(path, [*(old for old in read_ledger(path) if not is_replaced(old)), step])
 
 
 def write_ledger(folder: Path, steps: Sequence[Step]) -> None:

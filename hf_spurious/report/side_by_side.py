@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..phrasing import count, listing
-from .results import Hearing, SideBySide, Version
+from ..results.enhancement import Hearing, SideBySide, Version
 
 TITLES = {
     "original": "original",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from ..phrasing import count, listing
-from ..results import Record
+from . import Record
 
 COMMAND = "augment"
 METHOD_WORDS = {"voice": "voice conversion", "tts": "text-to-speech"}

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import InputError
 from ..policy import Policy
 from ..report.model import Report
-from .results import Description, Statement
+from ..results.statement import Description, Statement
 
 
 def subject_of(source: str, policy: Path | None = None, **options: Any) -> Report | Description:
@@ -16,14 +16,14 @@ def subject_of(source: str, policy: Path | None = None, **options: Any) -> Repor
     elif path.suffix.lower() in (".html", ".md"):
         raise InputError("That is a page. Pass the report.json of a check, or a data set.")
     elif _is_data(path):
-        from .describing import describe
+        from .description import describe
 
         return describe(source, policy=policy, **options)
     if options:
         flag = next(iter(options)).replace("_", "-")
         raise InputError(f"A report is measured already. Leave out --{flag}, or pass it to check.")
     report = Report.load(path)
-    if declared := Policy.load(policy).declared.model_dump(exclude_none=True):
+    if declared := Policy.load(policy).declared.stated:
         old = report.policy or Statement()
         new = old.model_copy(update={"declared": old.declared | declared})
         return report.model_copy(update={"policy": new})

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..results import Note, Record
+from . import Note, Record
 
 COMMAND = "hallucination"  # a ledger's step with a "model" setting has `Figures` for its facts
 SILENCE, DIGITAL_SILENCE, DISTANT_SPEECH = "silence", "digital_silence", "distant_speech"

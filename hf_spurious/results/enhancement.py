@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..results import Record
+from . import Record
 
+COMMAND = "enhance"
 VersionName = Literal["original", "resampled", "enhanced", "resampled_enhanced"]
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
-from ..errors import InputError
-from ..phrasing import quote
+from .errors import InputError
+from .phrasing import quote
 
 
 def prepare_folder(folder: str | os.PathLike[str]) -> Path:

@@ -14,11 +14,11 @@ from ..phrasing import count
 from ..policy import Policy
 from ..reasons import UNREADABLE
 from ..request import Location
+from ..results.statement import Described, Description
 from ..rows.recordings import sampled
 from ..settings import DetectorSettings, Settings
+from ..stating.statement import statement_of
 from ..study import refuse_if_unreadable
-from .results import Described, Description
-from .statement import statement_of
 
 logger = logging.getLogger("hf_spurious")
 

@@ -1,0 +1,1 @@
+"""A data set's non-speech and policy for its card, with no label and no verdict."""
