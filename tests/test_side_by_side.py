@@ -16,12 +16,13 @@ from typer.testing import CliRunner
 
 import hf_spurious as hs
 from hf_spurious.cli import app
-from hf_spurious.enhancing import engine, wording
+from hf_spurious.enhancing import engine
 from hf_spurious.enhancing.engine import Treatment
 from hf_spurious.enhancing.measuring import measure_processed
 from hf_spurious.enhancing.side_by_side import processor
 from hf_spurious.measure.workers import measure
 from hf_spurious.probes import choose_probes, run_probes
+from hf_spurious.report import side_by_side as wording
 from hf_spurious.results.enhancement import Hearing, SideBySide, Version
 from hf_spurious.runtime import Runtime
 from hf_spurious.study import Study

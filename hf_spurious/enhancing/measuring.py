@@ -1,7 +1,7 @@
 """The pass over a study's rows once more: each is processed, and measured in the gaps it had."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
 
 import numpy as np
@@ -73,5 +73,3 @@ class _TreatingCutter(Cutter):
 
     def close(self) -> None:
         self._cutter.close()
-
-
