@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from ..detectors.kinds import MANUAL, parse
 from ..interviews.keeping import with_participant
 from ..interviews.results import Kept
-from ..opening import Opened, open_corpus
+from ..opening import open_corpus
 from ..phrasing import count, encodable
 from ..pipeline import check
-from ..report.model import Report
 from ..results.augmentation import COMMAND
 from ..rows.corpus import Corpus
 from ..sources.ledger import IN_WORDS, public
@@ -115,20 +113,3 @@ def _notes(plans: Plans) -> Iterator[str]:
             "model read none of their words."
         )
     yield from (note for own in plans.methods.values() for note in own.notes)
-
-
-def _check_copy(opened: Opened[Corpus], written: Written) -> Report:
-    """As the user would. Marks made by hand do not cover the new rows, so a detector must."""
-    (corpus, settings, runtime), request = opened, opened.recordings.request
-    return check(
-        written.folder,
-        label=corpus.labelling.label,
-        group=corpus.labelling.group or request.group,
-        label_kind=request.label_kind,
-        label_map={old: new for old, new in request.label_map.items() if new},
-        threshold=request.threshold,
-        settings=settings,
-        detector="+".join(str(each) for each in parse(settings.detector) if each.name != MANUAL)
-        or None,
-        **vars(runtime),
-    )

@@ -17,8 +17,8 @@ from ..probes.sample import LEAST_GROUPS
 from ..reasons import UNLABELLED, in_words
 from ..results import Note
 from ..rows.partitions import picked
-from ..stats.design import Design, numbered
 from ..sources.ledger import Step
+from ..stats.design import Design, numbered
 from .results import BACKGROUND, NONE
 
 REAL = ""

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 from .. import __version__
 from ..augmenting.cast import Cast
-from ..results.augmentation import COMMAND
 from ..extras import need
 from ..opening import open_corpus
 from ..results import Note
+from ..results.augmentation import COMMAND
 from ..sources.ledger import Step, public, read_ledger
 from .answer import answer
 from .lines import Trained, train_lines, with_gains
