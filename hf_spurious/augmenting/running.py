@@ -1,25 +1,29 @@
 """An augmented copy of a data set, with the verdict on it and on its source."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ..interviews.keeping import with_participant
 from ..interviews.results import Kept
 from ..opening import open_corpus
 from ..phrasing import count, encodable
-from ..pipeline import check
+from ..probes import choose_probes
 from ..results.augmentation import COMMAND
 from ..rows.corpus import Corpus
 from ..sources.ledger import IN_WORDS, public
 from ..stating.augmentation import augmentation_of
 from ..writing import Step, Written, check_out, write_folder
 from .cast import Cast
+from .checking import check_copy, check_source
 from .options import AugmentOptions
 from .outcome import AugmentResult, LeftOut
 from .planning import Plans, prepare
 from .row import CELLS, augment_row
+
+logger = logging.getLogger("hf_spurious")
 
 ROWS_AT_ONCE = 8  # synthesis is slow, and a worker's batch is lost to a kill
 SPEC = (
@@ -46,12 +50,17 @@ def augment(
     own["method"] = method
     asked = AugmentOptions(**own)
     whole = open_corpus(source, **options)
+    logger.info(whole.recordings.describe())
     check_out(whole, out)
+    choose_probes(whole.settings)
     prepare(asked, whole.runtime)
     opened, kept = with_participant(whole, asked)
-    before = check(source, **options)
+    for sentence in kept.sentences() if kept else ():
+        logger.info(sentence)
+    cast = Cast.of(*opened)
+    before = check_source(source, cast)
 
-    plans = cache(lambda: Plans.of(Cast.of(*opened), asked))
+    plans = cache(partial(Plans.of, cast, asked))  # a finished job needs none
     settings = {"methods": asked.method, "seed": opened.settings.seed, "consent": asked.consent}
     step, labelling = Step(command=COMMAND, settings=settings), opened.recordings.labelling
     written = write_folder(
@@ -73,13 +82,12 @@ def augment(
         facts=written.step.facts,
         left_out=list(_left_out(opened.recordings, written)),
         notes=[
-            *(kept.sentences()[1:] if kept else ()),
             *(_notes(plans()) if plans.cache_info().currsize else ()),
             *written.notes,
         ]
         + [SPEC] * ("spec" in asked.method),
         before=before,
-        after=_check_copy(opened, written),
+        after=check_copy(written.folder, cast),
     )
 
 
