@@ -70,4 +70,4 @@ def _folder(model: str) -> Path:
     if not (path := Path(model)).is_absolute():
         files = [f"{inner}{name}" for inner in ("", f"{INNER}/") for name in (CHECKPOINT, CONFIG)]
         path = Path(snapshot_download(model, allow_patterns=files))
-    return path / INNER if (path / INNER).is_dir() else path
+    return next(filter(Path.is_dir, (path / INNER, path, path.parent)))

@@ -87,8 +87,9 @@ def formant_scale(source: WorldVoice, target: WorldVoice) -> float:
     """The stretch of frequency that makes one's vowels most like the other's."""
 
     def mismatch(steps: int) -> float:
-        ours = source.vowels[:, max(-steps, 0) : len(FORMANT_HERTZ) - max(steps, 0)]
-        theirs = target.vowels[:, max(steps, 0) : len(FORMANT_HERTZ) - max(-steps, 0)]
+        # Equally wide for any stretch, since narrower spectra are more easily alike.
+        band = np.arange(len(FORMANT_HERTZ) - MOST_STEPS) + (MOST_STEPS - steps) // 2
+        ours, theirs = source.vowels[:, band], target.vowels[:, band + steps]
         distances = np.nan_to_num(cdist(ours, theirs, "correlation"), nan=1)
         return distances.min(axis=0).mean() + distances.min(axis=1).mean()
 
