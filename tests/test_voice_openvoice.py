@@ -82,3 +82,10 @@ def test_other_weights_are_refused_in_one_line(checkpoint, tmp_path):
     torch.save({"model": {}}, tmp_path / "checkpoint.pth")
     with pytest.raises(InputError, match="Give OpenVoice v2's converter"):
         load(tmp_path)
+
+
+def test_only_the_converter_is_fetched_from_a_hub(checkpoint, hub):
+    files = {f"converter/{file.name}": file.read_bytes() for file in checkpoint.glob("*/*")}
+    hub.add("lab/voices", files | {"base_speakers/en.pth": b"not needed"})
+    assert load("lab/voices").name == "openvoice"
+    assert not [call for call in hub.calls if "en.pth" in call.path]
