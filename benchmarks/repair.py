@@ -25,6 +25,7 @@ from rapidfuzz.distance import Levenshtein
 
 import hf_spurious as hs
 from hf_spurious import lineage
+from hf_spurious.augmenting.outcome import AugmentResult
 from hf_spurious.hallucinating.recognisers import load_recogniser
 from hf_spurious.hallucinating.words import words_of
 
@@ -38,7 +39,7 @@ HEARD_SECONDS = 20  # of each recording, at most
 Result = dict[str, Any]
 
 
-def repaired(recordings: Path, name: str, seed: int, scratch: Path) -> hs.AugmentResult:
+def repaired(recordings: Path, name: str, seed: int, scratch: Path) -> AugmentResult:
     source = recordings / name
     if name not in REAL:
         source, scenario = scratch / "source", planted.SCENARIOS[name]
@@ -52,11 +53,9 @@ def verdicts(recordings: Path, name: str, seed: int, scratch: Path) -> Result:
     result = repaired(recordings, name, seed, scratch)
     reports = {"before": result.before, "after": result.after}
     if name in ("hum", "noise"):
-        table = scratch / "out" / "metadata.csv"
-        pd.read_csv(table).drop(columns=lineage.FAMILY).to_csv(scratch / "apart.csv", index=False)
-        reports["apart"] = hs.check(
-            scratch / "apart.csv", audio_root=table.parent, probes="cnn", jobs=1, progress=False
-        )
+        [table] = result.folder.rglob("metadata.parquet")
+        pd.read_parquet(table).drop(columns=lineage.FAMILY).to_parquet(table)
+        reports["apart"] = hs.check(result.folder, probes="cnn", jobs=1, progress=False)
     return {
         when: {
             "verdict": report.verdict,

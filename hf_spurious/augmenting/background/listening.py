@@ -1,7 +1,6 @@
 """What one row says of its room, its level and its band."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy  # its parts load on first use, which spares the commands that need none
@@ -16,15 +15,14 @@ from ...audio.signal import LEVEL_FRAME, RATE, amplitude, to_samples
 from ...audio.snippets import FLAT, spread
 from ..cast import Heard
 from .band import upper_edge
-from .room import HERTZ, SPEECH_BAND, Clicks, Room, strongest
+from .room import HERTZ, SPEECH_BAND, Clicks, Room
 from .streams import mono
+from .tones import phases_of, split_off_tones
 
 WINDOW_SECONDS = 0.512, 0.256, 0.128  # the longest that the pauses allow
 PIECE_SECONDS, MOST_SECONDS, ENOUGH_SECONDS = 4, 30, 0.4
 CELL_SECONDS, CLICK_DB, CLICK_ABOVE_HERTZ = 0.004, 8, 300
 LONGEST_CLICK_SECONDS, MOST_CLICKS = 0.05, 12  # a syllable is longer
-LOWEST_TONE, LEAST_TONE_DB, TONE_BY_CHANCE = 30, 6, 1e-7
-FLOOR_BINS, LOBE_BINS = 41, 5
 MOST_OVER_MEDIAN = 8  # in power; more is a knock or a breath, which the room does not always have
 LEAST_AVERAGED = 10  # hertz times seconds, or chance would leave ripples in the spectrum
 
@@ -51,7 +49,7 @@ def listen(heard: Heard) -> Hearing:
         float(np.mean(voice**2)) if len(voice) else 0,
         float(sums.sum() / native.length if offset is None else offset),
         float(peaks.max()),
-        upper_edge(native, heard.speech),
+        upper_edge(native, heard.speech, heard.non_speech),
     )
 
 
@@ -72,11 +70,13 @@ def _room(heard: Heard, rate: int) -> tuple[Room | None, float | None]:
     if not len(calm):
         return None, None
     is_far = lengths(far).sum() >= to_samples(ENOUGH_SECONDS)
-    pieces = [_read(heard.native, span, rate) for span in (far if is_far else calm)]
+    spans = far if is_far else calm
+    pieces = [_read(heard.native, span, rate) for span in spans]
     offset = np.concatenate(pieces).mean()
     steady, clicks = _without_clicks([piece - offset for piece in pieces], rate)
+    room = _steady_room(steady, spans[:, 0] / RATE, rate)
     # Near the speech, a click may be the talker's.
-    return _steady_room(steady, rate, [clicks] if is_far and clicks.sounds else []), offset
+    return replace(room, clicks=[clicks]) if is_far and clicks.sounds else room, offset
 
 
 def _sampled(pauses: Segments) -> Segments:
@@ -107,55 +107,38 @@ def _without_clicks(pieces: list[np.ndarray], rate: int) -> tuple[list[np.ndarra
     high_pass = scipy.signal.butter(2, CLICK_ABOVE_HERTZ, "highpass", fs=rate, output="sos")
     sounds = []
     for piece, power in zip(pieces, powers, strict=True):
-        if not (is_loud := power > least).any():
+        # With their decay. So the pulses of a buzz run together, and are no clicks.
+        loud = runs(np.convolve(power > least, np.ones(6))[1 : len(power) + 1] > 0) * cell
+        if not len(short := loud[lengths(loud) <= LONGEST_CLICK_SECONDS * rate]):
             continue
-        sharp = scipy.signal.sosfiltfilt(high_pass, piece)
-        with_decay = np.convolve(is_loud, np.ones(5))[1 : len(power) + 1] > 0
-        for start, end in runs(with_decay) * cell:
+        sharp = scipy.signal.sosfiltfilt(high_pass, piece).astype(np.float32)
+        for start, end in short:
             taper = scipy.signal.windows.tukey(end - start, cell / (end - start))
-            sound = sharp[start:end] * taper
-            piece[start:end] -= sound
-            if end - start <= LONGEST_CLICK_SECONDS * rate:
-                sounds.append(sound.astype(np.float32))
+            sounds.append(sharp[start:end] * taper.astype(np.float32))
+            piece[start:end] -= sounds[-1]
     kept = [sounds[at] for at in spread(len(sounds), min(len(sounds), MOST_CLICKS))]
     return pieces, Clicks(kept, len(sounds) * rate / sum(map(len, pieces)))
 
 
-def _steady_room(pieces: list[np.ndarray], rate: int, clicks: Sequence[Clicks]) -> Room:
+def _steady_room(pieces: list[np.ndarray], starts: np.ndarray, rate: int) -> Room:
     sizes = np.array([len(piece) for piece in pieces])
     windows = (int(seconds * rate) for seconds in WINDOW_SECONDS)
     size = next(size for size in windows if 2 * sizes[sizes >= size].sum() >= sizes.sum())
     frames = np.concatenate([_frames(piece, size) for piece in pieces if len(piece) >= size])
     hertz, spectra = scipy.signal.periodogram(frames.astype(float), rate, "hann", detrend=False)
     mean = np.minimum(spectra, MOST_OVER_MEDIAN * np.median(spectra, axis=0)).mean(axis=0)
-    tones, noise = _tones_and_noise(hertz, mean, len(frames))
+    pitches, powers, noise = split_off_tones(hertz, mean, len(frames))
+    phases = phases_of(pitches, pieces[sizes.argmax()][: 2 * size], starts[sizes.argmax()], rate)
+    tones = np.column_stack([pitches, powers, phases])
     step = size / 2 / rate
     density = _smoothed(hertz, noise, LEAST_AVERAGED / (step * (len(frames) + 1)))
-    return Room(density, tones, _drift(hertz, spectra), step, clicks)
+    return Room(density, tones, _drift(hertz, spectra), step)
 
 
 def _frames(piece: np.ndarray, size: int) -> np.ndarray:
     """They overlap by about half."""
     starts = np.linspace(0, len(piece) - size, round(2 * len(piece) / size) - 1)
     return sliding_window_view(piece, size)[starts.astype(int)]
-
-
-def _tones_and_noise(
-    hertz: np.ndarray, spectrum: np.ndarray, frames: int
-) -> tuple[np.ndarray, np.ndarray]:
-    median, by_chance = scipy.special.gammainccinv(frames, [0.5, TONE_BY_CHANCE]) / frames
-    floor = scipy.ndimage.median_filter(spectrum, FLOOR_BINS, mode="nearest") / median
-    height = floor * max(by_chance, amplitude(LEAST_TONE_DB) ** 2)
-    peaks, _ = scipy.signal.find_peaks(spectrum, height, distance=LOBE_BINS)
-    peaks = peaks[(hertz[peaks] >= LOWEST_TONE) & (peaks < len(hertz) - LOBE_BINS)]
-    lobes = peaks[:, None] + np.arange(LOBE_BINS) - LOBE_BINS // 2
-    excess = (spectrum - floor).clip(0)[lobes]
-    power = excess.sum(axis=1)
-    found = np.column_stack([(excess * hertz[lobes]).sum(axis=1) / power, power * hertz[1]])
-    tones, noise = strongest(found), spectrum.copy()
-    is_kept = np.isin(found[:, 0], tones[:, 0])
-    noise[lobes[is_kept]] -= excess[is_kept]
-    return tones, noise
 
 
 def _smoothed(hertz: np.ndarray, density: np.ndarray, least_width: float) -> np.ndarray:

@@ -17,8 +17,7 @@ def played(room: Room, rate: int, rng: np.random.Generator) -> Blocks:
     response = np.sqrt(density * rate / 2)
     window = scipy.signal.windows.cosine(2 * hop)  # the squares of its halves add up to 1
     drift = np.append(room.drift, room.drift[::-1])
-    first_step, phases = rng.uniform(0, len(drift)), rng.random(len(room.tones))
-    pitches, heights = room.tones[:, 0], np.sqrt(2 * room.tones[:, 1])
+    first_step = rng.uniform(0, len(drift))
 
     def frame() -> np.ndarray:
         return window * scipy.fft.irfft(scipy.fft.rfft(rng.normal(size=2 * hop)) * response)
@@ -29,9 +28,10 @@ def played(room: Room, rate: int, rng: np.random.Generator) -> Blocks:
         steps = first_step + seconds / room.step_seconds
         rising, next_fading = np.split(frame(), 2)
         block = (fading + rising) * np.interp(steps, range(len(drift)), drift, period=len(drift))
-        for pitch, height, phase in zip(pitches, heights, phases, strict=True):
+        for pitch, power, phase in room.tones:
             turns = pitch * seconds + phase
-            block += height * np.sin(2 * np.pi * (turns - np.floor(turns)).astype(np.float32))
+            angles = 2 * np.pi * (turns - np.floor(turns)).astype(np.float32)
+            block += np.sqrt(2 * power) * np.cos(angles)
         for kind in room.clicks:
             for at in rng.integers(hop, size=rng.poisson(kind.per_second * hop / rate)):
                 sound = kind.sounds[int(rng.integers(len(kind.sounds)))]

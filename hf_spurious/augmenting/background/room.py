@@ -27,7 +27,7 @@ class Room:
     """By default, digital silence."""
 
     density: np.ndarray = field(default_factory=lambda: np.zeros(len(HERTZ)))  # power a hertz
-    tones: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # hertz and power
+    tones: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))  # hertz, power, phase
     drift: np.ndarray = field(default_factory=lambda: np.ones(1))  # the noise's gain, step by step
     step_seconds: float = 1
     clicks: Sequence[Clicks] = ()
@@ -35,7 +35,7 @@ class Room:
     @property
     def masking_power(self) -> float:
         """Of what lies where speech does."""
-        hertz, power = self.tones.T
+        hertz, power, _ = self.tones.T
         is_inside = hertz == hertz.clip(*SPEECH_BAND)
         return float(self.density @ _SPEECH_WIDTHS + power[is_inside].sum())
 
@@ -50,7 +50,7 @@ class Room:
         if gain == 1:
             return self
         clicks = [replace(own, gain=own.gain * gain) for own in self.clicks]
-        tones = self.tones * [1, gain**2]
+        tones = self.tones * [1, gain**2, 1]
         return replace(self, density=self.density * gain**2, tones=tones, clicks=clicks)
 
 
@@ -62,13 +62,10 @@ def missing_from(own: Room | None, others: Sequence[Room]) -> Room:
     present = (own or Room()).density
     densities = np.array([room.density for room in others])
     ceiling = MOST_OVER_LOUDEST * np.maximum(present, densities.max(axis=0))
+    tones = np.concatenate([room.tones for room in others])
     return replace(
         max(others, key=lambda room: room.masking_power),
         density=np.minimum(densities.sum(axis=0), ceiling - present),
-        tones=strongest(np.concatenate([room.tones for room in others])),
+        tones=tones[np.argsort(-tones[:, 1], kind="stable")[:MOST_TONES]],
         clicks=[clicks for room in others for clicks in room.clicks],
     )
-
-
-def strongest(tones: np.ndarray) -> np.ndarray:
-    return tones[np.argsort(-tones[:, 1], kind="stable")[:MOST_TONES]]
