@@ -101,6 +101,7 @@ def test_all_rows_get_one_form_and_the_band_of_the_narrow_class(few, tmp_path):
     assert {repair.form for repair in done.plans.values()} == {Form(RATE)}
     assert 3400 <= done.facts["band_hz"] <= 3800
     assert "1 row with no label" in done.notes
+    assert f"cut off at {done.facts['band_hz']:,} Hz" in done.notes
     assert "channels of 3 rows" in done.notes
     speech = NewAudio([soxr.resample(few[1].samples, RATE, 22_050)], Form(22_050))
     fitted = np.concatenate(list(done.plans[rows[0].name].fitted(speech).blocks))
@@ -163,6 +164,20 @@ def test_a_speaker_with_both_labels_swaps_with_themselves(few, tmp_path):
     done = Repaired(write_folder(tmp_path, rows))
     assert all(done.plans[row.name].donors == [row.speaker] for row in rows)
     assert (done.facts["sets"], done.facts["largest_set"]) == (3, 1)
+
+
+def test_a_class_with_no_pauses_is_given_rooms_and_is_named(few, tmp_path):
+    start = np.argmax(np.abs(few[4].samples) > 0.03)
+    trimmed = replace(few[4], label="trimmed", samples=few[4].samples[start : start + RATE])
+    done = Repaired(write_folder(tmp_path, [*few[:4], trimmed]))
+    assert len(done.plans[trimmed.name].donors) == 2
+    assert "Not every row has a room from 'trimmed'" in done.notes
+
+
+def test_with_no_speakers_named_clusters_form_the_sets(folder):
+    done = Repaired(folder, group="none")
+    assert done.facts["rows_with_rooms"] == 32
+    assert done.facts["sets"] > 1
 
 
 def test_one_stray_take_does_not_make_a_speaker_a_set(tmp_path):

@@ -48,10 +48,7 @@ def shapes(families):
     ],
 )
 def test_sets_hold_every_class_and_are_as_small_as_they_can_be(labels, expected):
-    found = shapes([family(own) for own in labels])
-    assert sum(found.values()) == sum(expected.values())
-    assert {frozenset(shape.split()) for shape in found} == {frozenset(s.split()) for s in expected}
-    assert max(map(len, found)) <= max(map(len, expected))
+    assert shapes([family(own) for own in labels]) == expected
 
 
 def test_the_quietest_of_each_class_are_together():

@@ -14,22 +14,22 @@ LEAST_SPEAKERS, LEAST_GAP = 2, 0.2  # in a class's share of speakers: an AUC of 
 ROLL_OFF = 0.95  # a filter already dulls what lies between this share of its edge and the edge
 
 
-def common_form(cast: Cast) -> Form:
-    rows = np.flatnonzero(cast.is_readable)
-    headers = [Header(**cell) for cell in cast.measurements.table["header"].take(rows).to_pylist()]
-    forms = [Form.of(header, header.rate, header.channels) for header in headers]
-    rates = {row: form.rate for row, form in zip(rows.tolist(), forms, strict=True)}
+def common_form(cast: Cast, headers: Mapping[int, Header]) -> Form:
+    """In mono, since nothing checks how the channels differ."""
+    forms = [Form.of(header, header.rate, header.channels) for header in headers.values()]
+    rates = {row: header.rate for row, header in headers.items()}
     rate = _lowest_telling(cast, rates) or median_low(rates.values())
     is_wav = 2 * sum(form.container == "wav" for form in forms) >= len(forms)
     bits = 24 if median_low(form.bits for form in forms) > 16 else 16
     return Form(int(rate), 1, "wav" if is_wav else "flac", bits)
 
 
-def common_band(cast: Cast, edges: Mapping[int, float], rate: int) -> int | None:
+def common_band(
+    cast: Cast, edges: Mapping[int, float], headers: Mapping[int, Header], rate: int
+) -> int | None:
     """None if no class stands out by its band."""
-    stored = cast.measurements.table["header"].combine_chunks().field("rate").to_pylist()
     # Our own resampling dulls the top of the band, and so marks the rows that needed it.
-    tops = {row: rate / 2 * (ROLL_OFF if stored[row] > rate else 1) for row in edges}
+    tops = {row: rate / 2 * (ROLL_OFF if headers[row].rate > rate else 1) for row in edges}
     edge = _lowest_telling(cast, {row: min(edges[row], tops[row]) for row in edges}, ROLL_OFF)
     return int(ROLL_OFF * edge // 100 * 100) if edge else None
 
