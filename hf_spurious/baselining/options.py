@@ -1,8 +1,9 @@
 """The options of `baseline`. Light enough for `--help`."""
 
-from typing import Literal
+import os
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..augmenting.text_options import TextOptions
 
@@ -43,3 +44,8 @@ class BaselineOptions(TextOptions):
         default=5, ge=2, le=1000, description="Repeats, whose spread widens the intervals."
     )
     max_epochs: int = Field(default=30, ge=1, le=10_000, description="Epochs at most.")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _folder_as_text(cls, value: Any) -> Any:
+        return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -16,7 +16,6 @@ from ..phrasing import count, quote, quote_all
 from ..probes.sample import LEAST_GROUPS
 from ..reasons import UNLABELLED, in_words
 from ..results import Note
-from ..rows.partitions import picked
 from ..sources.ledger import Step
 from ..stats.design import Design, numbered
 from .results import BACKGROUND, NONE
@@ -45,11 +44,11 @@ class Pool:
 
     @cached_property
     def speakers(self) -> np.ndarray:
-        return numbered(picked(self.cast.speakers, self.rows))
+        return numbered([self.cast.speakers[row] for row in self.rows])
 
     @cached_property
     def methods(self) -> np.ndarray:
-        methods = np.array(picked(self.cast.methods, self.rows), str)
+        methods = np.array(self.cast.methods, str)[self.rows]
         return np.where(self.cast.is_synthetic[self.rows], methods, REAL)
 
     @cached_property
@@ -85,7 +84,7 @@ def pool_of(cast: Cast, steps: list[Step], notes: list[Note]) -> Pool:
         )
     rows = _usable(cast, notes)
     is_repaired = any(cast.corpus.columns.get(lineage.ROOM_DONORS, ()))
-    classes = Design.of(picked(cast.labels, rows), rows).classes
+    classes = Design.of([cast.labels[row] for row in rows], rows).classes
     is_held_out = (cast.is_held_out & ~cast.is_synthetic)[rows]
     name = BACKGROUND if is_repaired else NONE
     pool = Pool(name, cast, classes, rows, numbered(cast.families[rows]), is_held_out)
