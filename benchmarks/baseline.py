@@ -17,9 +17,7 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import constants, snapshot_download
 from timing import seconds_for
 
-from hf_spurious.baselining.options import BaselineOptions
-
-MODELS = "recogniser", "acoustic_encoder", "speech_encoder", "text_encoder"
+from hf_spurious.baselining.options import MODELS, BaselineOptions
 
 
 def main() -> None:

@@ -106,6 +106,18 @@ def test_a_class_with_no_transcripts_stops_the_fused_classifier(real, quick, tmp
     assert "--text none" in result.notes[0].text
 
 
+def test_an_interviews_transcript_is_made_anew_from_the_participants_turns(real, quick, tmp_path):
+    folder = write_lineage(tmp_path / "data", real[:6], text=lambda row: WORDS[row.label])
+    turn = "SPEAKER {} 1 {} {} <NA> <NA> {} <NA> <NA>\n".format
+    marks = [turn(r.name[:-4], 0, 0.5, "INV") + turn(r.name[:-4], 0.5, 2, "PAR") for r in real[:6]]
+    (tmp_path / "turns.rttm").write_text("".join(marks))
+    given = quick | {"language": "en", "turns": tmp_path / "turns.rttm"}
+    result = hs.baseline(folder, classifier="fused", participant="PAR", max_epochs=1, **given)
+    assert result.window_seconds["fused"] <= 2
+    assert result.notes[0].kind == "stale_transcripts"
+    assert not any(private in result.model_dump_json() for private in ("PAR", "rttm"))
+
+
 @pytest.fixture(scope="module")
 def small(real, tmp_path_factory):
     folder = write_folder(tmp_path_factory.mktemp("small"), real[:9])

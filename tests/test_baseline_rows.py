@@ -14,7 +14,7 @@ from hf_spurious.baselining.parts import TEST, TRAINING, VALIDATION, deal_parts
 from hf_spurious.baselining.pool import original_pool, pool_of
 from hf_spurious.baselining.windows import MOST_WINDOWS, window_seconds, windows_of
 from hf_spurious.opening import open_corpus
-from hf_spurious.writing.ledger import Step
+from hf_spurious.sources.ledger import Step
 
 MADE_WITH_A_SPLIT = Step(command="augment", settings={"methods": ["tts"]}, facts={"held_out": True})
 
@@ -101,6 +101,7 @@ def test_a_split_of_one_class_or_of_every_speaker_is_refused(real, tmp_path):
         write_folder(tmp_path / "all" / split, real)
     with pytest.raises(hs.InputError, match=r"none is left to train on.*--split"):
         pooled(tmp_path / "all")
+    assert not pooled(tmp_path / "all", split="test")[0].is_split
 
 
 def test_an_unlabelled_test_split_is_passed_over(real, tmp_path):
@@ -130,8 +131,10 @@ def test_without_speakers_the_original_is_matched_by_name(real, tmp_path):
 def test_windows_show_neither_length_nor_padding(real, tmp_path):
     padded = change(real, "case", samples=lambda row: np.pad(row.samples, (0, 80_000)))
     padded[0] = replace(real[0], samples=np.resize(real[0].samples, 90 * 16_000))
+    padded[1] = replace(real[1], samples=real[1].samples[:800])
     pool, _ = pooled(write_folder(tmp_path, padded))
     seconds = window_seconds(pool, 30)
+    assert seconds >= 1
     windows = list(windows_of(pool, seconds))
     assert {each.shape[1] for each in windows} == {seconds * 16_000}
     assert len(windows[0]) == MOST_WINDOWS

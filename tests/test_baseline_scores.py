@@ -122,7 +122,7 @@ def test_a_gain_is_claimed_unless_it_is_one_runs_luck():
     helped, words = said(pool, none=none, voice=steady)
     assert helped
     assert words.startswith("It helped: voice raised the acoustic classifier's micro-F1 by +0.")
-    assert words.endswith("shows no shortcut.")
+    assert words.endswith("no sign of a shortcut.")
     assert said(pool, none=none, voice=lucky)[0] is False
     assert "voice lowered" in said(pool, none=steady, voice=none)[1]
     loud = Figure(value=0.9, ci=(0.8, 0.95))

@@ -69,7 +69,7 @@ def _on_rooms(line: Line, lines: Sequence[Line], what: str) -> str:
     return f"The non-speech alone gives an AUC of {plain(auc)}, which " + (
         "is too unsure to rule out a shortcut."
         if auc.value >= LEAST_AUC or auc.ci[1] >= 0.8
-        else "shows no shortcut."
+        else "is no sign of a shortcut."
     )
 
 

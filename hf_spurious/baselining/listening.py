@@ -42,9 +42,15 @@ class Listener:
         return banks
 
 
-def texts_of(pool: Pool, options: BaselineOptions, notes: list[Note]) -> list[str] | None:
+def texts_of(
+    pool: Pool, options: BaselineOptions, stale: set[str], notes: list[Note]
+) -> list[str] | None:
     """None if a class mostly has none: having a transcript would then give the label away."""
     cast, column = pool.cast, text_column(pool.cast, options)
+    if column in stale and options.text is None:
+        text = f"{quote(column)} may hold the interviewer's words, so Whisper made the transcripts."
+        notes.append(Note(kind="stale_transcripts", text=f"{text} --text overrides that."))
+        column = None
     # `tts` may have made the column, for its own rows alone.
     is_given = column and any(cast.corpus.columns[column][row] for row in pool.rows[pool.is_real])
     found = (transcripts_of if is_given else transcribed)(cast, pool.rows, options)

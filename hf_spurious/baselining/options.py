@@ -6,9 +6,12 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from ..augmenting.text_options import TextOptions
+from ..interviews.options import InterviewOptions
+
+MODELS = "recogniser", "acoustic_encoder", "speech_encoder", "text_encoder"
 
 
-class BaselineOptions(TextOptions):
+class ClassifierOptions(TextOptions):
     recogniser: str = Field(
         default="openai/whisper-tiny",  # the larger ones take most of a run on a laptop
         description=TextOptions.model_fields["recogniser"].description,
@@ -45,7 +48,11 @@ class BaselineOptions(TextOptions):
     )
     max_epochs: int = Field(default=30, ge=1, le=10_000, description="Epochs at most.")
 
-    @field_validator("*", mode="before")
+    @field_validator(*MODELS, mode="before")
     @classmethod
     def _folder_as_text(cls, value: Any) -> Any:
         return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+class BaselineOptions(ClassifierOptions, InterviewOptions):
+    """All of them."""

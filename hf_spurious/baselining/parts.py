@@ -34,7 +34,10 @@ def deal_parts(pool: Pool, folds: int, repeats: int, seed: int) -> list[Parts]:
             tests = [fold == each for each in range(fold.max() + 1)]
         for is_test in tests:
             rest = real[~is_test]
-            is_validation = assign_folds(pool.by_family(rest), VALIDATION_FOLDS, rng) == 0
+            design = pool.by_family(rest)
+            # With fewer families in a class than folds, a fold would miss that class.
+            usual = int(np.quantile(design.groups_by_class, 0.5, method="lower"))
+            is_validation = assign_folds(design, min(max(usual, 2), VALIDATION_FOLDS), rng) == 0
             of_family = np.full(pool.families.max() + 1, TRAINING)
             of_family[pool.families[rest[is_validation]]] = VALIDATION
             of_family[pool.families[real[is_test]]] = TEST

@@ -18,6 +18,7 @@ from ..reasons import UNLABELLED, in_words
 from ..results import Note
 from ..sources.ledger import Step
 from ..stats.design import Design, numbered
+from .inputs import made_by
 from .results import BACKGROUND, NONE
 
 REAL = ""
@@ -85,10 +86,11 @@ def pool_of(cast: Cast, steps: list[Step], notes: list[Note]) -> Pool:
     rows = _usable(cast, notes)
     is_repaired = any(cast.corpus.columns.get(lineage.ROOM_DONORS, ()))
     classes = Design.of([cast.labels[row] for row in rows], rows).classes
-    is_held_out = (cast.is_held_out & ~cast.is_synthetic)[rows]
+    has_training = not cast.is_held_out[rows].all()  # many a data set is one split named `test`
+    is_held_out = (cast.is_held_out & ~cast.is_synthetic & has_training)[rows]
     name = BACKGROUND if is_repaired else NONE
     pool = Pool(name, cast, classes, rows, numbered(cast.families[rows]), is_held_out)
-    if cast.is_held_out.any() and not pool.is_split:
+    if has_training and cast.is_held_out.any() and not pool.is_split:
         text = "The held-out split has no labelled row to score, so the rest is cross-validated."
         notes.append(Note(kind="split_unlabelled", text=text))
     if "tts" in pool.methods and (why := _why_not_tts(pool, steps)):
@@ -144,7 +146,7 @@ def _usable(cast: Cast, notes: list[Note]) -> np.ndarray:
 def _why_not_tts(pool: Pool, steps: list[Step]) -> str | None:
     if not pool.is_split:
         return "there is no held-out split here"
-    made = [step for step in steps if "tts" in step.settings.get("methods", ())]
+    made = made_by("tts", steps)
     if not made or not all(step.facts.get("held_out") for step in made):
         return "no ledger says which split was held out when they were made"
     if np.isin(pool.families[pool.methods == "tts"], pool.families[pool.is_held_out]).any():
@@ -156,7 +158,7 @@ def _without_kin(pool: Pool, notes: list[Note]) -> Pool:
     is_kin = np.isin(pool.families, pool.families[pool.is_held_out]) & ~pool.is_held_out
     if pool.is_split and (is_kin | pool.is_held_out).all():
         raise InputError(
-            "Every row is held out, or shares a speaker or a recording with one that is, so none "
+            "Every training row shares a speaker or a recording with a held-out one, so none "
             "is left to train on. Cross-validate one split instead, with --split NAME."
         )
     _left_out(notes, int(is_kin.sum()), "sharing a speaker, a voice or a room with a held-out row")

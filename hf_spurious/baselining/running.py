@@ -1,29 +1,23 @@
 """`baseline`, in the order that it runs."""
 
-import logging
+from pathlib import Path
 from typing import Any, get_args
 
 from .. import __version__
 from ..augmenting.cast import Cast
 from ..extras import need
-from ..opening import open_corpus
 from ..results import Note
-from ..results.augmentation import COMMAND
-from ..sources.ledger import Step, public, read_ledger
+from ..sources.ledger import HIDDEN
 from .answer import answer
+from .inputs import Inputs, made_by
 from .lines import Trained, train_lines, with_gains
 from .listening import LONGEST_WINDOW, Listener, texts_of
 from .non_speech import non_speech_auc
-from .options import BaselineOptions
+from .options import MODELS, BaselineOptions, ClassifierOptions
 from .parts import Parts, deal_parts
 from .pool import Pool, original_pool, pool_of
 from .results import SPEC, Baseline, Classifier, HeldOut
 from .windows import window_seconds
-
-logger = logging.getLogger("hf_spurious")
-
-# A folder that `augment` wrote needs none of these, so with `original` they are for that alone.
-LAYOUT = {"audio", "path_pattern", "metadata", "metadata_key", "audio_root", "spans", "revision"}
 
 
 def baseline(source: Any, *, original: Any = None, **options: Any) -> Baseline:
@@ -41,19 +35,18 @@ def baseline(source: Any, *, original: Any = None, **options: Any) -> Baseline:
     own = {name: options.pop(name) for name in BaselineOptions.model_fields.keys() & options.keys()}
     chosen = BaselineOptions(**own)
     need("transformers", "transformers", "baseline")
-    for_source = {k: v for k, v in options.items() if original is None or k not in LAYOUT}
-    corpus, settings, runtime = open_corpus(source, **for_source)
-    logger.info(corpus.describe())
-    before = None if original is None else open_corpus(original, **options | {"split": None})
-    steps = [step for step in read_ledger(corpus.source) if step.command == COMMAND]
-    spec = chosen.spec or any(SPEC in step.settings.get("methods", ()) for step in steps)
+    inputs = Inputs.open(source, original, chosen, **options)
+    corpus, settings, runtime = inputs.source
+    spec = chosen.spec or bool(made_by(SPEC, inputs.steps))
     names = [name for name in get_args(Classifier) if chosen.classifier in (name, "both")]
     listeners = [Listener.load(name, chosen, runtime.device) for name in names]
 
     notes: list[Note] = []
-    pool = pool_of(Cast.of(corpus, settings, runtime), steps, notes)
-    pools = [original_pool(Cast.of(*before), pool, notes), pool] if before else [pool]
-    texts = [texts_of(each, chosen, notes) if "fused" in names else [] for each in pools]
+    pool = pool_of(Cast.of(*inputs.source), inputs.steps, notes)
+    pools = [original_pool(Cast.of(*inputs.original), pool, notes)] if inputs.original else []
+    pools.append(pool)
+    stale = inputs.stale_columns
+    texts = [texts_of(each, chosen, stale, notes) if "fused" in names else [] for each in pools]
     dealt = deal_parts(pool, chosen.folds, chosen.seeds, settings.seed)
     trained: list[Trained] = []
     windows = {}
@@ -72,10 +65,9 @@ def baseline(source: Any, *, original: Any = None, **options: Any) -> Baseline:
     if corpus.labelling.grouping == "cluster":
         text = "No speakers are named, so clusters of like voices stand for them, and one speaker "
         notes.append(Note(kind="no_speakers", text=f"{text}may be on both sides. Pass --group."))
-    used = chosen.model_dump() | {"spec": spec, "seed": settings.seed}
     return Baseline(
         version=__version__,
-        settings=public(Step(command="baseline", settings=used)).settings,
+        settings=_shown(chosen) | {"spec": spec, "seed": settings.seed},
         held_out=_held_out(pool, dealt),
         window_seconds=windows,
         lines=lines,
@@ -83,6 +75,13 @@ def baseline(source: Any, *, original: Any = None, **options: Any) -> Baseline:
         answer=words,
         notes=list(dict.fromkeys(notes)),
     )
+
+
+def _shown(options: BaselineOptions) -> dict[str, Any]:
+    """With no path, and no name of a participant."""
+    shown = options.model_dump(include=set(ClassifierOptions.model_fields))
+    folders = {name: HIDDEN for name in MODELS if Path(shown[name]).expanduser().exists()}
+    return shown | folders | {"turns": options.turns is not None}
 
 
 def _held_out(pool: Pool, dealt: list[Parts]) -> HeldOut:

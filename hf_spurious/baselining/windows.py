@@ -10,7 +10,7 @@ from ..audio.signal import RATE, to_samples
 from .pool import Pool
 
 SECONDS = (30, 20, 15, 10, 7, 5, 4, 3, 2.5, 2, 1.5, 1, 0.75, 0.5)
-SHORT_SHARE = 0.1  # of each class's rows, which may be shorter than a window
+SHORT_SHARE, SHORT_SHARE_OF_CLASS = 0.1, 0.25  # of the rows, which may not fill a window
 MOST_WINDOWS = 24  # of a row; a longer one is heard in parts spread over it
 MARGIN = to_samples(0.25)
 
@@ -27,10 +27,13 @@ def talk_spans(pool: Pool) -> np.ndarray:
 
 
 def window_seconds(pool: Pool, longest: float) -> float:
-    """The longest that nearly all the real training rows of each class can fill."""
+    """The longest that nearly all the real training rows can fill, and most of each class's."""
     lengths, is_seen = np.diff(talk_spans(pool))[:, 0] / RATE, pool.is_real & ~pool.is_held_out
     by_class = (lengths[is_seen & (pool.labels == label)] for label in range(len(pool.classes)))
-    filled = min(np.quantile(own, SHORT_SHARE, method="lower") for own in by_class)
+    filled = min(
+        np.quantile(lengths[is_seen], SHORT_SHARE),
+        *(np.quantile(own, SHORT_SHARE_OF_CLASS, method="higher") for own in by_class),
+    )
     return next((each for each in SECONDS if each <= min(filled, longest)), SECONDS[-1])
 
 

@@ -4,14 +4,16 @@ from typing import Annotated, Any
 
 import typer
 
-from ..baselining.options import BaselineOptions
+from ..baselining.options import ClassifierOptions
+from ..interviews.options import InterviewOptions
 from ..report.terminal import inert
 from . import flags
 from .console import Traceback, running, say
 
 
 @flags.takes(
-    flags.of_fields(BaselineOptions, "The classifiers"),
+    flags.of_fields(ClassifierOptions, "The classifiers"),
+    flags.of_fields(InterviewOptions, "Interviews"),
     flags.READING,
     flags.LABELS,
     flags.DETECTOR,
