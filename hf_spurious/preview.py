@@ -10,7 +10,7 @@ from .reasons import in_words
 from .regions.reference import Reference
 from .report.wording import how_chosen
 from .request import Request
-from .results import Filter, Grouping, HubOrigin, Record, Sampling, SideTable
+from .results import Filter, Grouping, HubOrigin, Record, Result, Sampling, SideTable
 from .rows.corpus import Corpus, choose_rows
 from .runtime import Runtime
 from .sources import open_source
@@ -23,7 +23,7 @@ class ClassSize(Record):
     groups: int | None  # None until clusters are inferred from the audio
 
 
-class Preview(Record):
+class Preview(Result, Record):
     """Its fields mean what they do in a report's `data`."""
 
     audio: str
@@ -64,8 +64,6 @@ class Preview(Record):
         )
         remarks = [*how_chosen(self), *[f"Unused: {'; '.join(left)}."] * bool(left), *self.notes]
         return "\n".join([*lines, *[""] * bool(remarks), *remarks])
-
-    __repr__ = __str__
 
 
 def dry_run(source: Any, *, cache: bool = True, progress: bool = True, **reading: Any) -> Preview:

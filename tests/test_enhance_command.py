@@ -67,7 +67,7 @@ def test_the_command_writes_what_the_transform_gives(mixed, tmp_path):
 def test_resampling_gives_every_file_one_rate(mixed, tmp_path):
     result = run(mixed, "--out", tmp_path / "out", "--resample", 8000, "--json")
     assert json.loads(result.stdout)["settings"]["resample"] == 8000
-    assert "may not remove a confound" in result.stderr
+    assert "may not remove a confound" in json.loads(result.stdout)["notes"][-1]
     assert {soundfile.info(f).samplerate for f in (tmp_path / "out").rglob("*.flac")} == {8000}
 
 

@@ -22,9 +22,9 @@ from hf_spurious.audio.segments import runs
 from hf_spurious.cli import app
 from hf_spurious.hallucinating.recognisers import load_recogniser
 from hf_spurious.hallucinating.saving import record_for_card
-from hf_spurious.hallucinating.terminal import summary
 from hf_spurious.opening import open_recordings
 from hf_spurious.results.hallucination import Hallucination
+from hf_spurious.results.hallucination_words import summary
 from hf_spurious.writing import Outcome, Step, read_ledger
 from hf_spurious.writing import write_folder as write_copy
 from hf_spurious.writing.place import locked

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ..phrasing import count, listing, quote_all
 from ..report.model import Report
 from ..report.wording import VERDICT_WORDS
-from ..results import Record
+from ..results import Record, Result
 
 MOST_REASONS = 4
 
@@ -24,7 +24,7 @@ class LeftOut(Record):
     reason: str
 
 
-class AugmentResult(BaseModel, frozen=True):
+class AugmentResult(Result, BaseModel, frozen=True):
     folder: Path
     methods: list[str]
     rows: dict[str, int]  # kept, new, unreadable, ...: the writer's counts

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from ..results import Note, Record
+from ..results import Note, Record, Result
 
 Classifier = Literal["acoustic", "fused"]
 NONE, BACKGROUND, SPEC, ALL = "none", "background", "spec", "all"
@@ -41,7 +41,7 @@ class HeldOut(Record):
     families: int
 
 
-class Baseline(Record):
+class Baseline(Result, Record):
     format: int = 1
     version: str
     settings: dict[str, Any]

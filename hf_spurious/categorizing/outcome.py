@@ -1,29 +1,29 @@
 """What `categorize` gives back, and its table."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..phrasing import quote
+from ..results import Result
 from ..results.categories import Amount, Category, CategoryFacts
 from .items import Item
 
 HEADINGS = ("Category", "Decision", "Found", "Of them gaps", "In training", "Held out", "Dropped")
 
 
-@dataclass(frozen=True)
-class Categorized:
+@dataclass(frozen=True, repr=False)
+class Categorized(Result):
     record: CategoryFacts  # as the ledger has it
     items: Sequence[Item]  # they name files, so they are not published
     notes: Sequence[str]
     folder: Path | None = None  # None if nothing was written
     review: Path | None = None  # the file of corrections
 
-    def to_json(self) -> str:
-        own = {"items": list(map(asdict, self.items)), "notes": self.notes}
-        paths = {"folder": self.folder, "review": self.review}
-        return json.dumps(self.record.model_dump() | own | paths, default=str)
+    def to_dict(self) -> dict[str, Any]:
+        own = super().to_dict()
+        return {**own.pop("record"), **own}
 
     def __str__(self) -> str:
         rows = [HEADINGS, *(_cells(name, each) for name, each in self.record.categories.items())]

@@ -7,7 +7,7 @@ import typer
 
 from ..report.terminal import inert
 from . import flags
-from .console import Traceback, running, say, tell
+from .console import Traceback, running, say
 
 
 @flags.takes(flags.PROCESSING, flags.READING, flags.SEED, flags.JOBS)
@@ -25,8 +25,5 @@ def enhance(
     with running(traceback):
         from ..enhancing import folder
 
-        written = folder.enhance(source, out, model=given.pop("enhance_model", None), **given)
-        lines = inert("\n".join(folder.summary(written)))
-        if json:
-            tell(lines)
-        say(written.step.model_dump_json(indent=2, ensure_ascii=True) if json else lines)
+        done = folder.enhance(source, out, **given)
+        say(done.to_json() if json else inert(str(done)))

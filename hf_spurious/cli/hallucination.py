@@ -53,7 +53,7 @@ def hallucination(
     """Test whether a speech recogniser writes words over silence, music and noise."""
     with running(traceback):
         from ..hallucinating import running as test
-        from ..hallucinating.terminal import summary
+        from ..results.hallucination_words import summary
 
         with redirect_stdout(sys.stderr):  # the user's function may print
             result = test.hallucination(

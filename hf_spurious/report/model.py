@@ -19,6 +19,7 @@ from ..results import (
     Predictions,
     ProbeResult,
     Record,
+    Result,
     Review,
     Sampling,
     SideTable,
@@ -128,7 +129,7 @@ class Excerpt(Record):
     wav: bytes
 
 
-class Report(Record):
+class Report(Result, Record):
     """The verdict of a check, with all that is needed to understand it and to repeat it."""
 
     model_config = ConfigDict(serialize_by_alias=True)
@@ -172,12 +173,6 @@ class Report(Record):
     def exit_code(self) -> int:
         return EXIT_CODES[self.verdict]
 
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
-
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=2, ensure_ascii=True)
-
     def to_html(self) -> str:
         from .page import page  # matplotlib is slow to import
 
@@ -202,7 +197,7 @@ class Report(Record):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            return cls.model_validate_json(Path(path).read_bytes())
+            return cls.model_validate_json(Path(path).expanduser().read_bytes())
         except (OSError, ValidationError) as error:
             raise InputError(
                 f"{quote(path)} is not a report that this version can read. "
@@ -213,8 +208,6 @@ class Report(Record):
         from .terminal import summary
 
         return summary(self).plain
-
-    __repr__ = __str__
 
     def _repr_html_(self) -> str:
         from .page import notebook_view

@@ -1,8 +1,9 @@
 """The parts of a report that the earlier stages write."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_json, to_jsonable_python
 
 Verdict = Literal["flagged", "inconclusive", "no_evidence"]
 Grouping = Literal["speaker", "session", "recording", "cluster"]
@@ -10,6 +11,22 @@ Grouping = Literal["speaker", "session", "recording", "cluster"]
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Result:
+    """What a public function gives back. Its `str` is what the command prints."""
+
+    def to_dict(self) -> dict[str, Any]:
+        plain: dict[str, Any] = to_jsonable_python(self)
+        return plain
+
+    def to_json(self) -> str:
+        """What `--json` prints."""
+        return to_json(self.to_dict(), indent=2, ensure_ascii=True, inf_nan_mode="null").decode()
+
+    def __repr__(self) -> str:
+        """A notebook shows the summary, and not every field. A dataclass needs `repr=False`."""
+        return str(self)
 
 
 class Note(Record):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from . import Note, Record
+from . import Note, Record, Result
 
 COMMAND = "hallucination"  # a ledger's step with a "model" setting has `Figures` for its facts
 SILENCE, DIGITAL_SILENCE, DISTANT_SPEECH = "silence", "digital_silence", "distant_speech"
@@ -80,7 +80,7 @@ class LeftOut(Record):
     reason: str
 
 
-class Hallucination(Record):
+class Hallucination(Result, Record):
     format: int = 1
     slice: dict[str, dict[Origin, int]]  # the clips of each category, by how they were made
     missing: dict[str, str]  # why a category has no clips, and how to get some
@@ -88,3 +88,8 @@ class Hallucination(Record):
     examples: list[Example]
     left_out: list[LeftOut]
     notes: list[Note]
+
+    def __str__(self) -> str:
+        from .hallucination_words import summary
+
+        return summary(self)

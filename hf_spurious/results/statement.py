@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from . import HubOrigin, NonSpeech, Record
+from . import HubOrigin, NonSpeech, Record, Result
 from .augmentation import Augmentation
 from .categories import CategoryFacts
 from .hallucination import Figures
@@ -41,7 +41,7 @@ class Described(Record):
     max_rows: int | None
 
 
-class Description(Record):
+class Description(Result, Record):
     """The non-speech figures and the policy of a data set, with no verdict."""
 
     format: Literal[1] = 1
@@ -58,4 +58,7 @@ class Description(Record):
         return render_section(self, templates)
 
     def __str__(self) -> str:
+        return self.to_card()
+
+    def _repr_markdown_(self) -> str:
         return self.to_card()

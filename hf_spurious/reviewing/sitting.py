@@ -18,6 +18,7 @@ from ..opening import Opened, open_recordings
 from ..phrasing import count, listing, quote
 from ..regions import with_regions
 from ..request import Location
+from ..results import Result
 from ..rows.corpus import choose_rows
 from ..rows.recordings import Recordings
 from ..saving import prepare_folder
@@ -44,8 +45,8 @@ LEAKS = Question(
 PULSE_SECONDS = 0.1  # on Windows, Ctrl-C cannot break an endless wait
 
 
-@dataclass(frozen=True)
-class Reviewed:
+@dataclass(frozen=True, repr=False)
+class Reviewed(Result):
     path: Path
     total: int  # segments to hear
     done: int  # that have a mark, or whose recording has

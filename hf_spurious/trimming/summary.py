@@ -5,10 +5,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ..phrasing import count
+from ..results import Result
 from ..results.trim import TrimFacts
 
 
-class TrimResult(BaseModel, frozen=True):
+class TrimResult(Result, BaseModel, frozen=True):
     folder: Path
     page: Path | None
     record: TrimFacts

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..results import Result
 from ..saving import prepare_folder, write_atomically
 
 
@@ -29,7 +30,7 @@ class Recommended(Line):
     held_out: Figures | None  # of the rule, on recordings that it did not choose by
 
 
-class DetectorScores(BaseModel):
+class DetectorScores(Result, BaseModel):
     """docs/vad.md describes each field."""
 
     model_config = ConfigDict(frozen=True)
@@ -44,9 +45,6 @@ class DetectorScores(BaseModel):
     recommended: Recommended
     sweep: list[Line] = Field(repr=False)
     timeline: Callable[[], bytes] = Field(exclude=True, repr=False)  # draws a PNG
-
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=2, ensure_ascii=True)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Writes `vad.json` and `timeline.png`."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..phrasing import count, listing, quote, quote_all
-from ..results.hallucination import ClipRate, Example, Figures, Hallucination, PauseRate
+from .hallucination import ClipRate, Example, Figures, Hallucination, PauseRate
 
 WIDTH, MARGIN = 100, 10
 EXAMPLES_EACH = 2
