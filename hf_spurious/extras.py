@@ -1,9 +1,14 @@
 """Libraries that only some features need."""
 
+import re
+import traceback
 from importlib import import_module
 from types import ModuleType
 
 from .errors import PublicError
+
+# They load only beside the build of torch that they were made for.
+TIED_TO_TORCH = re.compile(r'File "[^"]*[/\\](torchaudio|torchcodec)[/\\]')
 
 
 def need(module: str, extra: str, purpose: str) -> ModuleType:
@@ -12,11 +17,15 @@ def need(module: str, extra: str, purpose: str) -> ModuleType:
         return import_module(module)
     except (ImportError, OSError, RuntimeError) as error:
         install = f"pip install 'hf-spurious[{extra}]'"
-        if isinstance(error, ModuleNotFoundError):
+        if isinstance(error, ModuleNotFoundError) and error.name:
             raise PublicError(f"{purpose} needs {module}. Install it with: {install}") from error
-        # torchaudio, above all, loads only beside the build of torch that it was made for.
+        if tied := TIED_TO_TORCH.search("".join(traceback.format_exception(error))):
+            raise PublicError(
+                f"{purpose} needs {tied[1]}, which does not load beside this build of torch. "
+                "For a set that fits (several GB on Linux; docs/install.md has a small one), run "
+                f"`pip uninstall torch torchaudio torchcodec`, and then: {install}"
+            ) from error
         raise PublicError(
             f"{purpose} needs {module}, which is installed but fails to load "
-            f"({type(error).__name__}). It may not fit this build of torch. "
-            f"In a new environment, run: {install}"
+            f"({type(error).__name__}). To see why, run: python -c 'import {module}'"
         ) from error

@@ -163,7 +163,7 @@ def _run(
     settled = stage.folder / "all.done"  # from then on, files leave the stage
     with claimed(out, job):
         if not (written := finished(out)):
-            (out / UNFINISHED).write_text("Run the same command again to finish this folder.\n")
+            (out / UNFINISHED).write_bytes(b"Run the same command again to finish this folder.\n")
             stage.folder.mkdir(exist_ok=True)
             if settled.exists():
                 done = list(map(Done.from_line, settled.read_bytes().splitlines()))

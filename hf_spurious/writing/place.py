@@ -49,7 +49,7 @@ def claimed(out: Path, job: str) -> Iterator[None]:
         try:
             if not stamp.exists():
                 write_atomically(stamp, job)
-            if stamp.read_text() != job:
+            if stamp.read_bytes() != job.encode():
                 state = "unfinished" if (out / UNFINISHED).exists() else "finished"
                 raise InputError(
                     f"{quote(out)} holds the {state} output of another job: the command, its "

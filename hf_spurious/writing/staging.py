@@ -84,7 +84,7 @@ class Stage:
                 path.unlink(missing_ok=True)
 
     def note(self, done: Done) -> None:
-        with (self.folder / f"{os.getpid()}.jsonl").open("a") as journal:
+        with (self.folder / f"{os.getpid()}.jsonl").open("a", encoding="utf-8") as journal:
             journal.write("\n" + json.dumps(asdict(done), default=lambda value: value.tolist()))
 
     def write(self, audio: NewAudio) -> Clip:
