@@ -1,5 +1,6 @@
 """Libraries that only some features need."""
 
+import os
 import re
 import traceback
 from importlib import import_module
@@ -7,6 +8,7 @@ from types import ModuleType
 
 from .errors import PublicError
 
+QUOTE = '"' if os.name == "nt" else "'"  # cmd.exe knows no other
 # They load only beside the build of torch that they were made for.
 TIED_TO_TORCH = re.compile(r'File "[^"]*[/\\](torchaudio|torchcodec)[/\\]')
 
@@ -16,7 +18,7 @@ def need(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except (ImportError, OSError, RuntimeError) as error:
-        install = f"pip install 'hf-spurious[{extra}]'"
+        install = f"pip install {QUOTE}hf-spurious[{extra}]{QUOTE}"
         if isinstance(error, ModuleNotFoundError) and error.name:
             raise PublicError(f"{purpose} needs {module}. Install it with: {install}") from error
         if tied := TIED_TO_TORCH.search("".join(traceback.format_exception(error))):
@@ -27,5 +29,5 @@ def need(module: str, extra: str, purpose: str) -> ModuleType:
             ) from error
         raise PublicError(
             f"{purpose} needs {module}, which is installed but fails to load "
-            f"({type(error).__name__}). To see why, run: python -c 'import {module}'"
+            f"({type(error).__name__}). To see why, run: python -c {QUOTE}import {module}{QUOTE}"
         ) from error

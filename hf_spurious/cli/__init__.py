@@ -1,5 +1,7 @@
 """The command line. Commands hold no logic, and import nothing heavy until they run."""
 
+import os
+import sys
 from typing import Annotated
 
 import typer
@@ -50,4 +52,7 @@ def _overview(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # No file named with an accent could be opened, and Python settles that as it starts.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     app(prog_name="hf-spurious")

@@ -34,4 +34,4 @@ def trim(
         from ..trimming import folder
 
         done = folder.trim(source, out, page=page, **given)
-        say(done.model_dump_json() if json else inert(str(done)))
+        say(done.model_dump_json(ensure_ascii=True) if json else inert(str(done)))
