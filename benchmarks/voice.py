@@ -1,6 +1,6 @@
 """What WORLD's conversion does to real speech, and to the pauses of planted corpora.
 
-    python benchmarks/voice.py RECORDINGS speech [--speakers 24] [--model openai/whisper-small]
+    python benchmarks/voice.py RECORDINGS speech [--speakers 12] [--model openai/whisper-base]
     python benchmarks/voice.py RECORDINGS pauses [--speakers 32] [--corpora 2]
 
 RECORDINGS is described in docs/benchmarks.md. `speech` needs praat-parselmouth, which measures
@@ -186,9 +186,9 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=("speech", "pauses"))
     parser.add_argument("--speakers", type=int)
     parser.add_argument("--corpora", type=int, default=2)
-    parser.add_argument("--model", default="openai/whisper-small")
+    parser.add_argument("--model", default="openai/whisper-base")
     given = parser.parse_args()
     if given.part == "speech":
-        speech(given.recordings.absolute(), given.speakers or 24, given.model)
+        speech(given.recordings.absolute(), given.speakers or 12, given.model)
     else:
         pauses(given.recordings.absolute(), given.speakers or 32, given.corpora)

@@ -123,6 +123,12 @@ def test_each_channel_keeps_its_level_and_they_stay_in_step(convert):
     assert not made[:, 2].any()
 
 
+def test_microphones_that_are_far_apart_do_not_come_to_cancel(convert):
+    late = min((np.roll(LOW, n) for n in range(40)), key=lambda r: abs(r @ LOW / (LOW @ LOW) + 0.2))
+    assert late @ LOW < 0
+    assert convert(np.column_stack([LOW, late])).mean(axis=1).std() > 0.8 * LOW.std()
+
+
 def test_loud_speech_is_not_clipped_and_quiet_speech_is_converted_alike(convert):
     loud = convert((20 * LOW).clip(-1, 1))
     assert 0.9 < np.abs(loud).max() <= 1 + 1e-6

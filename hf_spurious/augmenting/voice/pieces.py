@@ -17,6 +17,7 @@ CONTEXT = 0.25  # which the engine hears on each side of what is kept
 FADE = 0.02
 LEVEL_WINDOW = 0.05
 MOST_GAIN = 10  # over the piece's mean, in restoring the level
+INVERTED = -0.9  # a correlation. Microphones that are only far apart do not reach it
 
 Change = Callable[[np.ndarray], np.ndarray]
 
@@ -82,8 +83,9 @@ class _Revoicer:
 
     def _in_new_voice(self, old: np.ndarray) -> np.ndarray:
         """One voice for all channels, at the level that each had."""
-        loudest = old[:, (old**2).sum(axis=0).argmax()]
-        polarity = np.where(loudest @ old < 0, -1, 1)
+        sizes = np.linalg.norm(old, axis=0)
+        is_inverted = old[:, sizes.argmax()] @ old < INVERTED * sizes.max() * sizes
+        polarity = np.where(is_inverted, -1, 1)
         mono = (old * polarity).mean(axis=1)
         if not (peak := np.abs(mono).max()):
             return old
