@@ -5,10 +5,10 @@ import numpy as np
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
-def spread(size: int, seed: int) -> np.ndarray:
+def spread_order(size: int, seed: int) -> np.ndarray:
     """`range(size)`, shuffled so that the first few never bunch, as a plain shuffle's may.
 
-    >>> sorted(spread(100, seed=0)[:5].tolist())
+    >>> sorted(spread_order(100, seed=0)[:5].tolist())
     [12, 33, 54, 67, 88]
     """
     start = np.random.default_rng(seed).random()

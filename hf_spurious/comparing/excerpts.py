@@ -4,7 +4,7 @@ import numpy as np
 
 from ..audio.segments import NO_SEGMENTS, Segments, common, lengths, support
 from ..audio.signal import to_samples
-from ..spreading import spread
+from ..spreading import spread_order
 
 LONGEST_PART = to_samples(10)
 SHORTEST_STRETCH = to_samples(0.1)
@@ -19,7 +19,7 @@ def thinned(segments: Segments, most: int) -> Segments:
         for start, end in segments
     )
     parts = np.concatenate([np.column_stack([each[:-1], each[1:]]) for each in edges])
-    parts = parts[spread(len(parts), seed=0)]
+    parts = parts[spread_order(len(parts), seed=0)]
     chosen = parts[: np.searchsorted(lengths(parts).cumsum(), most) + 1]
     return common(segments, support(chosen, segments[-1, 1]))
 
@@ -34,7 +34,7 @@ def separate_chunks(segments: Segments, length: int, most: int) -> list[Segments
     ends = lengths(segments).cumsum()
     joined = np.column_stack([ends - lengths(segments), ends]) if len(ends) else NO_SEGMENTS
     chunks = []
-    for number in np.sort(spread(lengths(segments).sum() // length, seed=0)[:most]):
+    for number in np.sort(spread_order(lengths(segments).sum() // length, seed=0)[:most]):
         parts = joined.clip(number * length, (number + 1) * length) + segments - joined
         chunks.append(parts[lengths(parts) > 0])
     return chunks

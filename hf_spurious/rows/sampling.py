@@ -6,7 +6,7 @@ import numpy as np
 
 from ..sources.remote import LARGEST_DOWNLOAD, MOST_DOWNLOADS
 from ..sources.source import Blocks
-from ..spreading import spread
+from ..spreading import spread_order
 from ..stats.design import numbered
 
 # A verdict needs 8 speakers of a class, and some will have no usable row.
@@ -36,7 +36,7 @@ def _queue(classes: np.ndarray, voices: np.ndarray, seed: int) -> np.ndarray:
     """The classes take turns. In each, every speaker gives a row before any gives a second."""
     shuffled = np.random.default_rng(seed).permutation(len(classes))
     take = _places_within(classes * (voices.max() + 1) + voices, shuffled)
-    voice_rank = np.argsort(spread(voices.max() + 1, seed))[voices]
+    voice_rank = np.argsort(spread_order(voices.max() + 1, seed))[voices]
     return np.lexsort((classes, _places_within(classes, np.lexsort((voice_rank, take)))))
 
 

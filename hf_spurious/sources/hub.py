@@ -15,7 +15,7 @@ from ..phrasing import listing
 from ..request import Request
 from ..results import HubOrigin
 from ..runtime import Runtime
-from ..spreading import spread
+from ..spreading import spread_order
 from .configs import (
     Config,
     Files,
@@ -126,7 +126,7 @@ def _read_archives(
     """All of them, or enough for a sample, taken evenly from the whole list."""
     shards: dict[str, Shard] = {}
     size = rows = 0
-    for path in (paths[at] for at in spread(len(paths), request.seed)):
+    for path in (paths[at] for at in spread_order(len(paths), request.seed)):
         is_enough = request.max_rows and rows >= request.max_rows
         is_full = size + repo.sizes[path] > LARGEST_DOWNLOAD and (is_enough or not request.max_rows)
         if is_full and not shards and repo.sizes[path] > 2 * LARGEST_DOWNLOAD:

@@ -13,7 +13,7 @@ from ..column_names import AUDIO_NAMES, LABEL_NAMES, OTHER_LABEL_NAMES, SPEAKER_
 from ..hub.repo import Repo, in_threads
 from ..request import Request
 from ..runtime import Runtime
-from ..spreading import spread
+from ..spreading import spread_order
 from .arrow import arrow_shard, plain_columns, typed
 from .parquet import audio_batches, complaining, row_groups
 from .shard import MAX_ROWS, Shard, refuse_if_repeated
@@ -66,7 +66,7 @@ def survey(
     """The shards by path, and the rows of all the files, if all were opened."""
     scale = max(1, (request.max_rows or 0) / ROWS_SERVED) if is_large else MAX_ROWS
     opened = [
-        paths[at] for at in sorted(spread(len(paths), request.seed)[: int(MOST_FILES * scale)])
+        paths[at] for at in sorted(spread_order(len(paths), request.seed)[: int(MOST_FILES * scale)])
     ]
     with runtime.progress_bar("Listing the rows", len(opened), "file") as bar:
         footers = {}
@@ -79,7 +79,7 @@ def survey(
             bar.update()
 
     groups = [(path, at) for path in opened for at in range(footers[path].num_row_groups)]
-    order = spread(len(groups), request.seed)[: int(MOST_GROUPS * scale)]
+    order = spread_order(len(groups), request.seed)[: int(MOST_GROUPS * scale)]
     rows = np.cumsum([footers[groups[at][0]].row_group(groups[at][1]).num_rows for at in order])
     groups = [groups[at] for at in sorted(order[: max(np.sum(rows <= MAX_ROWS), 1)])]
     schemas = {path: _schema(footer, path, request) for path, footer in footers.items()}
