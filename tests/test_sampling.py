@@ -15,7 +15,7 @@ from test_hub import NAME, audio_of, fetched, loose, parquet, tar
 from hf_spurious.rows import sampling
 from hf_spurious.sources import hub as hub_source
 from hf_spurious.sources import hub_parquet
-from hf_spurious.sources.source import Blocks
+from hf_spurious.sources.blocks import Blocks
 
 
 def sorted_set(files, classes=2, groups=1000, group_rows=10, clip_bytes=8000):

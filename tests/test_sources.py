@@ -24,7 +24,7 @@ from corpora import (
 )
 
 import hf_spurious as hs
-from hf_spurious.sources import shard
+from hf_spurious.sources import limits
 
 SPEAKER_IN_NAME = r"(?P<speaker>s\d+)_"
 
@@ -358,7 +358,7 @@ def test_an_endless_stream_is_refused(monkeypatch):
         while True:
             yield {"audio": b"x", "label": "a"}
 
-    monkeypatch.setattr(shard, "MAX_ROWS", 100)
+    monkeypatch.setattr(limits, "MAX_ROWS", 100)
     with pytest.raises(hs.InputError, match="limit of 100 rows"):
         check(datasets.IterableDataset.from_generator(endless))
 

@@ -1,11 +1,10 @@
 """The files of regions: which they are, and who reads each."""
 
-import io
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..errors import InputError
 from ..phrasing import quote
 from ..sources.files import walk
 from ..sources.spreadsheets import SPREADSHEET_SUFFIXES
@@ -50,15 +49,12 @@ def shown(file: Path, top: Path) -> str:
 def read_file(path: Path, reading: Reading, is_alone: bool) -> list[Marked]:
     """In a folder, a table or a text with no times is passed over."""
     suffix, faults = path.suffix.lower(), len(reading.faults.found)
-    try:
-        if suffix in SPREADSHEET_SUFFIXES:
-            found = read_workbook(path, reading)
-        else:
-            text = io.StringIO(read_text(path).lstrip("\ufeff"), newline=None).read()
-            by_opening = (read for start, read in OPENINGS.items() if text.startswith(start))
-            found = (READERS.get(suffix) or next(by_opening, read_text_table))(text, reading)
-    except OSError as error:
-        raise InputError(f"Cannot read {quote(path)}: {error.strerror}.") from error
+    if suffix in SPREADSHEET_SUFFIXES:
+        found = read_workbook(path, reading)
+    else:
+        text = re.sub(r"\r\n?", "\n", read_text(path).lstrip("\ufeff"))
+        by_opening = (read for start, read in OPENINGS.items() if text.startswith(start))
+        found = (READERS.get(suffix) or next(by_opening, read_text_table))(text, reading)
     if is_alone and not found and len(reading.faults.found) == faults:
         cure = f"Give {FORMATS}." + f" {HEADER_CURE}" * (suffix in TABLES)
         reading.fault(0, "it holds no regions", cure)

@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
 from ..column_names import AUDIO_NAMES, BARE_ID_NAMES, SPEAKER_NAMES, name_key
 from ..phrasing import listing, quote
 from ..rows.times import TimePair, time_pairs
-from ..sources import spreadsheets, tables
+from ..sources.delimited import body_lines, find_separator, opening_lines
 from ..sources.headings import ROWS_INSPECTED, Line
+from ..sources.spreadsheets import workbook_lines
 from .elan import read_elan, with_plain_headings
 from .labels import classified
 from .marks import Kind, Mark, Marked, Reading
@@ -35,9 +34,9 @@ HEADER_CURE = "Give it a header such as: file,start,end. Times are in seconds."
 def read_text_table(text: str, reading: Reading) -> list[Marked]:
     """Nothing, if it holds no times."""
     text = with_plain_headings(text)
-    separator = tables.find_separator(text)
-    if _header(tables.opening_lines(text, separator)):
-        return _with_header(tables.body_lines(text, separator, 0), reading)
+    separator = find_separator(text)
+    if _header(opening_lines(text, separator)):
+        return _with_header(body_lines(text, separator, 0), reading)
     lines = text.replace('"', "").split("\n")
     if any(map(TWO_TIMES.match, lines)):
         return _audacity([(at, line.split(None, 2)) for at, line in enumerate(lines, 1)], reading)
@@ -45,15 +44,7 @@ def read_text_table(text: str, reading: Reading) -> list[Marked]:
 
 
 def read_workbook(path: Path, reading: Reading) -> list[Marked]:
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            is_excel = path.suffix.lower() != ".ods"
-            sheets = {name: spreadsheets.sheet_lines(book, name, is_excel) for name in shown}
-    except CalamineError as error:
-        reading.fault(0, f"it cannot be read ({error})", "Save it as CSV, or with no password.")
-        return []
-    sheets = {name: lines for name, lines in sheets.items() if _header(lines)}
+    sheets = {name: lines for name, lines in workbook_lines(path).items() if _header(lines)}
     if len(sheets) == 1:
         return _with_header(next(iter(sheets.values())), reading)
     return [

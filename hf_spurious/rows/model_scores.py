@@ -13,7 +13,8 @@ from ..errors import InputError
 from ..phrasing import quote, quote_all
 from ..sources.files import posix_name
 from ..sources.folders import read_file
-from ..sources.source import Column, Source
+from ..sources.source import Column
+from ..sources.text_table import TextTable
 from .corpus import Corpus
 from .labels import HOLES, as_number
 from .partitions import distinct
@@ -37,7 +38,7 @@ class ModelScores:
         path = Path(path).expanduser()
         if not path.is_file():
             raise InputError(f"There is no file {quote(path)}. Check the path after --predictions.")
-        table = Source([read_file(path)])
+        table = TextTable([read_file(path)])
         chosen = _score_columns(table, sorted(distinct(corpus.labelling.labels)))
         scores = np.column_stack([_numbers(table[name], name) for name in chosen])
         places = _match_rows(table, scores, corpus.names)
@@ -46,7 +47,7 @@ class ModelScores:
         return cls([ScoreColumn(n, chosen[n], matched[:, at]) for at, n in enumerate(chosen)])
 
 
-def _score_columns(table: Source, classes: list[str]) -> dict[str, str | None]:
+def _score_columns(table: TextTable, classes: list[str]) -> dict[str, str | None]:
     """Each column of scores, with the class that it stands for."""
 
     def is_for(column: str, name: str) -> bool:
@@ -82,7 +83,7 @@ def _numbers(column: Column, name: str) -> np.ndarray:
     return np.array(numbers, float)
 
 
-def _match_rows(table: Source, scores: np.ndarray, names: list[str]) -> np.ndarray:
+def _match_rows(table: TextTable, scores: np.ndarray, names: list[str]) -> np.ndarray:
     """Each row's place in the table, or -1: by its path, or else by a name that is its alone."""
     best = np.full(len(names), -1)
     for key in (name for name in table if name_key(name) in (*AUDIO_NAMES, "name", "id")):
@@ -110,7 +111,9 @@ def _places(column: Column, scores: np.ndarray) -> dict[str, int]:
     return places
 
 
-def _refuse_confidences(table: Source, chosen: dict[str, str | None], scores: np.ndarray) -> None:
+def _refuse_confidences(
+    table: TextTable, chosen: dict[str, str | None], scores: np.ndarray
+) -> None:
     """A pipeline writes its top label and that label's probability, which is never under 0.5."""
     has_top_label = any(name_key(name).endswith(("label", "prediction")) for name in table)
     known = scores[np.isfinite(scores)]

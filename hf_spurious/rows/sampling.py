@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..sources.blocks import Blocks
 from ..sources.remote import LARGEST_DOWNLOAD, MOST_DOWNLOADS
-from ..sources.source import Blocks
 from ..spreading import spread_order
 from ..stats.design import numbered
 

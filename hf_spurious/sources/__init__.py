@@ -10,11 +10,12 @@ from ..errors import InputError, PublicError
 from ..phrasing import quote
 from ..request import Request
 from ..runtime import Runtime
-from .files import AUDIO_SUFFIXES
-from .folders import DATA_SUFFIXES, is_saved, read_file, read_folder
+from .files import AUDIO_SUFFIXES, unreadable
+from .folders import DATA_SUFFIXES, read_file, read_folder
 from .side_tables import side_table_paths
 from .sniffing import UnreadTables
 from .source import Source
+from .stored_shards import is_saved
 
 HUB_NAME = re.compile(r"(hf|https?)://.*|\w[\w.-]*/\w[\w.-]*(@.+)?", re.ASCII)
 
@@ -61,7 +62,7 @@ def _open(source: Any, request: Request, runtime: Runtime) -> Source:
         _refuse_configs(request)
         return Source([read_file(path)], path.parent, unread=_table_beside(path))
     except PermissionError as error:
-        raise InputError(f"Cannot read {quote(error.filename)}. Make it readable.") from error
+        raise unreadable(error.filename, error) from error
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:

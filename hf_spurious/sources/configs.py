@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -84,6 +85,7 @@ def declared_classes(card: bytes, config: str) -> dict[str, dict[str, str]]:
     return found
 
 
+@lru_cache(1)  # it is asked for once for each config, and may list a thousand
 def _header(card: bytes) -> dict[str, Any]:
     """All as text: `DatasetCard` would read the config `no` as False."""
     match = FRONT_MATTER.match(card.decode("utf-8-sig", "replace"))

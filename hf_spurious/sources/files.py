@@ -1,15 +1,14 @@
 """Finding audio files on disk."""
 
+import gzip
+import io
 import os
-import posixpath
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
-import xxhash
-
 from ..errors import InputError
-from ..phrasing import quote, quote_all
+from ..phrasing import quote
 
 AUDIO_SUFFIXES = tuple(
     f".{suffix}"
@@ -20,6 +19,7 @@ AUDIO_SUFFIXES = tuple(
     )
     for suffix in kind.split()
 )
+GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 AUDIO_SIGNATURES = (b"fLaC", b"OggS", b"ID3", b"NIST_1A")
 
 
@@ -71,6 +71,15 @@ def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
             yield Path(entry.path)
 
 
+def open_bytes(path: Path) -> io.BufferedIOBase:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def unreadable(path: str | Path, error: OSError) -> InputError:
+    cure = "Make it readable, and close any program that has it open."
+    return InputError(f"Cannot read {quote(path)}: {error.strerror or error}. {cure}")
+
+
 def file_stamp(path: str | Path) -> str:
     """Its size and time, which change when it does. Empty if it is not there."""
     try:
@@ -82,93 +91,3 @@ def file_stamp(path: str | Path) -> str:
 
 def posix_name(text: str) -> str:
     return text.strip().replace("\\", "/")
-
-
-class Locator:
-    """Finds the file that a table names. Tables from Windows or macOS may differ in case."""
-
-    def __init__(self) -> None:
-        self._listings: dict[str, tuple[str, dict[str, str]]] = {}
-
-    def __call__(self, folder: Path, name: str) -> str:
-        if "://" in name:
-            return name
-        return self._respelled(os.path.normpath(folder / name))
-
-    def exists(self, path: str) -> bool:
-        return os.path.lexists(path)
-
-    def _respelled(self, path: str) -> str:
-        above, name = os.path.split(path)
-        if not name or os.path.lexists(path):
-            return path
-        if above not in self._listings:
-            folder = self._respelled(above)
-            is_listable = os.path.isdir(folder) and os.access(folder, os.R_OK)  # noqa: PTH112
-            names = sorted(os.listdir(folder)) if is_listable else []  # noqa: PTH208
-            self._listings[above] = folder, {_folded(found): found for found in names}
-        folder, spellings = self._listings[above]
-        exact = os.path.join(folder, name)  # noqa: PTH118
-        found = None if folder != above and os.path.lexists(exact) else spellings.get(_folded(name))
-        return exact.removesuffix(name) + found if found else exact
-
-
-class RepositoryLocator(Locator):
-    """Finds files that may not be downloaded yet. A stranger's table can name none of ours."""
-
-    def __init__(self, root: Path, paths: Iterable[str]) -> None:
-        self._root, self._paths = root, set(paths)
-        self._spellings = {_folded(path): path for path in self._paths}
-
-    def __call__(self, folder: Path, name: str) -> str:
-        if name.startswith(("hf://", "https://", "http://")):
-            return name
-        exact = os.path.normpath(folder / name)
-        found = exact if exact in self._paths else self._spellings.get(_folded(exact))
-        return found or str(self._root / ".absent" / xxhash.xxh3_128_hexdigest(exact.encode()))
-
-    def exists(self, path: str) -> bool:
-        return path in self._paths
-
-
-def find_moved(names: Collection[str], folder: Path, files: Iterable[Path]) -> dict[str, str]:
-    """Where the files below `folder` are, for a table with bare names or another disk's paths.
-
-    A name fits a file if one path is the end of the other. It may lack the extension.
-    """
-    top = f"{folder.as_posix().rstrip('/')}/"
-    paths = [path.removeprefix(top) for file in files if (path := file.as_posix()).startswith(top)]
-    are_bare = not all(map(has_audio_suffix, names))
-    whole: dict[str, list[str]] = {}
-    ending_in: dict[str, list[str]] = {}
-    for path in paths:
-        for spelling in {path, without_extension(path) if are_bare else path}:
-            endings = _endings(spelling)
-            whole.setdefault(endings[0], []).append(path)
-            for ending in endings[1:]:
-                ending_in.setdefault(ending, []).append(path)
-
-    moved = {}
-    for name in names:
-        endings = _endings(name)
-        shorter = (whole[end] for end in endings if end in whole)
-        fitting = whole.get(endings[0]) or ending_in.get(endings[0]) or next(shorter, [])
-        if len(fitting) == 1:
-            moved[name] = fitting[0]
-        elif namesakes := fitting or ending_in.get(endings[-1]):
-            raise InputError(
-                f"The table names {quote(name)}, which is not in {quote(folder)}. That folder "
-                f"has {quote_all(namesakes, 3)}. Give each path from that folder, or pass the "
-                "folder where the paths start as --audio-root."
-            )
-    return moved
-
-
-def _endings(path: str) -> list[str]:
-    """`a/b.wav` and `b.wav`, for `A/b.wav`."""
-    parts = _folded(posixpath.normpath(path)).split("/")
-    return ["/".join(parts[at:]) for at in range(len(parts))]
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

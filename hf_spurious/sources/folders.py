@@ -12,21 +12,20 @@ from .configs import Files, choose_configs, declared_configs, folder_configs
 from .files import has_audio_suffix, is_audio, walk
 from .folder_tables import lists_audio, one_for_each_folder, only_table_of_paths, own_manifests
 from .kaldi import WAV_SCP
+from .limits import refuse_if_too_many
 from .listing import Listing, with_column
 from .manifests import read_manifest
 from .parquet import read_parquet
 from .remote import Remote
 from .roles import refuse_if_unfinished
-from .shard import Shard, records_shard, refuse_if_too_many
+from .shard import Shard, records_shard
 from .side_tables import side_table_paths
 from .sniffing import first_line, unread_tables
 from .source import Source
 from .spreadsheets import SPREADSHEET_SUFFIXES, read_only_sheet
-from .stored_shards import is_saved, stored_shards
+from .stored_shards import stored_shards
 from .tables import JSON_SUFFIXES, TABLE_SUFFIXES, read_table
 from .webdataset import ARCHIVE_SUFFIXES, read_webdataset
-
-__all__ = ["DATA_SUFFIXES", "is_saved", "read_configs", "read_file", "read_folder"]
 
 DATA_SUFFIXES = (
     ".parquet",

@@ -15,8 +15,9 @@ from ..request import Request
 from ..runtime import Runtime
 from ..spreading import spread_order
 from .arrow import arrow_shard, plain_columns, typed
+from .limits import MAX_ROWS
 from .parquet import audio_batches, complaining, row_groups
-from .shard import MAX_ROWS, Shard, refuse_if_repeated
+from .shard import Shard, refuse_if_repeated
 
 # The labels of each row group cost a request or two. Past these, an even share is read.
 MOST_FILES, MOST_GROUPS = 1000, 4000
@@ -66,7 +67,8 @@ def survey(
     """The shards by path, and the rows of all the files, if all were opened."""
     scale = max(1, (request.max_rows or 0) / ROWS_SERVED) if is_large else MAX_ROWS
     opened = [
-        paths[at] for at in sorted(spread_order(len(paths), request.seed)[: int(MOST_FILES * scale)])
+        paths[at]
+        for at in sorted(spread_order(len(paths), request.seed)[: int(MOST_FILES * scale)])
     ]
     with runtime.progress_bar("Listing the rows", len(opened), "file") as bar:
         footers = {}

@@ -8,7 +8,7 @@ from ..column_names import CHANNEL, RECORDING
 from ..errors import InputError
 from ..phrasing import quote
 from .pipes import decoded_file
-from .tables import read_text
+from .tables import filled_lines, read_text
 
 WAV_SCP = "wav.scp"
 MAP_NAME = re.compile(r"(utt|spk|reco)2(?!(?:utt|dur|num_\w+|uniq|file_and_channel)$)(\w+)")
@@ -76,9 +76,8 @@ def _segments(path: Path) -> dict[str, dict[str, Any]]:
 def _pairs(path: Path) -> dict[str, str]:
     """Each line's first word, and the rest of it."""
     pairs: dict[str, str] = {}
-    for line in re.split(r"[\r\n]+", read_text(path)):
-        if words := line.split(maxsplit=1):
-            rest = "".join(words[1:]).strip()
-            if pairs.setdefault(words[0], rest) != rest:
-                raise InputError(f"{quote(path)} lists {quote(words[0])} twice. Keep one line.")
+    for _, line in filled_lines(read_text(path), path):
+        name, *rest = line.strip().split(maxsplit=1)
+        if pairs.setdefault(name, "".join(rest)) != "".join(rest):
+            raise InputError(f"{quote(path)} lists {quote(name)} twice. Keep one line.")
     return pairs

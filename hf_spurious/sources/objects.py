@@ -19,7 +19,8 @@ from ..column_names import AUDIO_NAMES, DETECTION_COLUMNS, name_key
 from ..errors import InputError
 from ..runtime import Runtime
 from .arrow import arrow_shard
-from .shard import Shard, records_shard, refuse_if_too_many
+from .limits import refuse_if_too_many
+from .shard import Shard, records_shard
 from .typed import Typed
 
 MOST_BLOCKS = 256

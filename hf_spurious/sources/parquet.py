@@ -13,8 +13,10 @@ import pyarrow.parquet as pq
 from ..errors import InputError
 from ..phrasing import quote
 from .arrow import arrow_shard
+from .files import unreadable
+from .limits import refuse_if_too_many
 from .roles import Roles
-from .shard import Shard, refuse_if_repeated, refuse_if_too_many
+from .shard import Shard, refuse_if_repeated
 
 BATCH_BYTES, BUFFER_BYTES = 16 * 2**20, 2**20
 
@@ -24,7 +26,7 @@ def read_parquet(path: Path) -> Shard:
     opened = partial(pq.ParquetFile, path, buffer_size=BUFFER_BYTES, pre_buffer=False)
     with complaining(path), opened() as file:
         refuse_if_repeated(file.schema_arrow.names, path)
-        refuse_if_too_many(file.metadata.num_rows)
+        refuse_if_too_many(file.metadata.num_rows, path)
         shard = arrow_shard(
             file.schema_arrow,
             lambda columns: file.iter_batches(columns=columns, use_threads=False),
@@ -90,6 +92,8 @@ def audio_batches(
 def complaining(path: Path | str) -> Iterator[None]:
     try:
         yield
+    except PermissionError as error:
+        raise unreadable(path, error) from error
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(
             f"{quote(path)} is not a whole Parquet file ({error}). Copy or download it again."

@@ -4,24 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import encodable, quote
 from ..request import as_text
 from .roles import Roles
 from .typed import Typed
 
-MAX_ROWS = 2_000_000
 SPLIT_NAME = re.compile(
     r"(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval(uation)?)(\d*|[-_.].*)",
     re.IGNORECASE,
 )
 
+Column = list[str | None]
 # Gives the named payload columns of the given rows, which ascend.
 PayloadReader = Callable[[Sequence[str], np.ndarray], Iterator[Mapping[str, Any]]]
 
@@ -49,6 +51,26 @@ class Shard:
     headings: Mapping[str, str] = field(default_factory=dict)  # the file's spelling of a column
     classes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # as a card names them
     stamp: str = ""  # changes with what lies neither in `text` nor in `file`
+
+    def cells(self, name: str) -> Column:
+        own = self._own_name(name)
+        return [None] * len(self.text) if own is None else self.text[own].to_pylist()
+
+    def audio_column(self, name: str) -> str:
+        """One shard may say `path` where another says `file_name`."""
+        synonyms = (*self.embedded_audio, *AUDIO_NAMES) if name_key(name) in AUDIO_NAMES else ()
+        return next(filter(None, map(self._own_name, (name, *synonyms))), name)
+
+    def embeds(self, name: str) -> bool:
+        return self.audio_column(name) in self.embedded_audio
+
+    def _own_name(self, name: str) -> str | None:
+        is_exact = self.text.schema.get_field_index(name) >= 0
+        return name if is_exact else self._spellings.get(name_key(name))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name_key(name): name for name in reversed(self.text.column_names)}
 
 
 def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: Any) -> Shard:
@@ -90,11 +112,3 @@ def split_in_name(path: Path) -> str | None:
 def refuse_if_repeated(names: Sequence[str], path: Path | str) -> None:
     if repeated := [name for name, times in Counter(filter(None, names)).items() if times > 1]:
         raise InputError(f"{quote(path)} has two columns named {quote(repeated[0])}. Rename one.")
-
-
-def refuse_if_too_many(rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise InputError(
-            f"The source has more than the limit of {MAX_ROWS:,} rows. "
-            "Check a sample of its speakers."
-        )

@@ -10,8 +10,7 @@ from ..column_names import name_key
 from ..errors import InputError
 from ..phrasing import quote
 from .parquet import read_parquet
-from .shard import Shard, split_in_name
-from .source import Column
+from .shard import Column, Shard, split_in_name
 from .spreadsheets import SPREADSHEET_SUFFIXES, read_sheets
 from .tables import read_table
 
@@ -45,10 +44,7 @@ def read_side_tables(paths: Mapping[Path, str]) -> list[Table]:
     for path, given in paths.items():
         # `train/labels.csv` beside `test/labels.csv` is known, and split, by its folder.
         name = Path(path.name) if times[path.name] == 1 else Path(*path.parts[-2:])
-        try:
-            tables += _read(path, name, given)
-        except PermissionError as error:
-            raise InputError(f"Cannot read {quote(path)}. Make it readable.") from error
+        tables += _read(path, name, given)
     return tables
 
 

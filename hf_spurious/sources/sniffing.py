@@ -1,19 +1,17 @@
 """What a table is likely to hold, from its name and first bytes."""
 
-import gzip
 import re
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..column_names import OTHER_LABEL_NAMES, RECORDING, name_key
-from .files import has_audio_suffix
+from .files import GZIP_ERRORS, has_audio_suffix, open_bytes
 from .headings import heads_paths
 from .manifests import NEMO_AUDIO
 from .shard import split_in_name
 from .spreadsheets import SPREADSHEET_SUFFIXES
 
-DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
+MAY_HOLD_LABELS = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
 TELLING_NAME = re.compile("meta|label|annotation", re.IGNORECASE)
 ASVSPOOF_PROTOCOL = re.compile(r"\.cm\.\w+\.tr[nl]\.txt$|trial_metadata\.txt$")
 MOST_SUGGESTED = 6
@@ -68,7 +66,7 @@ def unread_tables(files: list[Path], audio: list[Path], folder: Path) -> UnreadT
 
 def _may_hold_labels(path: Path, folder: Path) -> bool:
     name = path.relative_to(folder).as_posix()
-    if path.suffix.lower() not in DATA_SUFFIXES:
+    if path.suffix.lower() not in MAY_HOLD_LABELS:
         return path.suffix.lower() in SPREADSHEET_SUFFIXES or bool(ASVSPOOF_PROTOCOL.search(name))
     if TELLING_NAME.search(name) or mentions_audio(path):
         return True
@@ -79,9 +77,9 @@ def _start(path: Path) -> str:
     if not path.is_file():  # a broken link
         return ""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        with open_bytes(path) as file:
             return file.read(100_000).replace(b"\0", b"").decode("latin-1")  # any encoding will do
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except GZIP_ERRORS:
         return ""
 
 

@@ -13,7 +13,7 @@ from ..rows.partitions import picked
 from ..rows.recordings import Recordings
 from ..rows.times import TimeColumn
 from ..sources.shard import Shard
-from ..sources.source import Column, audio_column
+from ..sources.source import Column
 from ..sources.typed import Typed, to_array, to_text
 
 BATCH_ROWS, BATCH_BYTES = 1000, 16 * 2**20
@@ -49,7 +49,7 @@ class SourceColumns:
         exact = {*source, *source.nested}
         for shard in source.shards:
             own = self._own[id(shard)] = {}
-            taken = {audio_column(shard, name) for name in audio}
+            taken = {shard.audio_column(name) for name in audio}
             for read_as, heading, kind in _stored(shard, self._typed[id(shard)]):
                 name = read_as if read_as in exact else spelling.get(name_key(read_as), read_as)
                 if read_as not in taken and name not in audio:
