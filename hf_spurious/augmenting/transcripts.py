@@ -46,7 +46,7 @@ def transcribed(cast: Cast, rows: np.ndarray, options: TextOptions) -> dict[int,
     """By the recogniser, which hears only what lies round speech: silence makes it invent words."""
     recogniser = load_recogniser(options.recogniser, options.language, cast.runtime.device)
     cache = Cache.here() if cast.runtime.cache and recogniser.model.kind != "function" else None
-    identity = f"text {VERSION} {recogniser.name} {state_of(recogniser.name) * bool(cache)}"
+    identity = f"text {VERSION} {recogniser.name} {cache and state_of(recogniser.name)}"
     digests = cast.measurements["digest"]
     windows = {row: _windows(cast.measurements.segments("speech", row)) for row in rows.tolist()}
     keys = {r: f"{identity} {options.language} {digests[r]} {w}" for r, w in windows.items()}

@@ -48,7 +48,7 @@ class Spoken:
     source: None = None
 
     def made(self, own: NewAudio) -> NewAudio:
-        rng, scene, rate = np.random.default_rng(self.seed), self.scene, own.form.rate
-        speech, pauses = scene.heard(own)
-        said = self.talker.say(pieces(self.text, len(scene.pauses) + 1), speech, rate, rng)
-        return scene.staged(said, self.talker.rate, scene.room(speech, pauses, rate), own.form, rng)
+        rng, sound = np.random.default_rng(self.seed), self.scene.heard(own)
+        phrases = pieces(self.text, len(self.scene.pauses) + 1)
+        said = self.talker.say(phrases, sound.voice, own.form.rate, rng)
+        return self.scene.staged(said, self.talker.rate, sound, rng)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -35,9 +35,9 @@ SAMPLE_WORDS = 60  # that Piper says, for the converter to know its voice
 
 def prepare(options: TtsOptions, runtime: Runtime) -> None:
     identifier()
-    load_tokenizer(options.language_model, runtime.device)
     if isinstance(_engine(options), Piper):
         load_converter(options, runtime)
+    load_tokenizer(options.language_model, runtime.device)
 
 
 def plan(cast: Cast, options: TtsOptions) -> Planned[list[Maker]]:
@@ -55,14 +55,13 @@ def plan(cast: Cast, options: TtsOptions) -> Planned[list[Maker]]:
     name, talkers = _talkers(cast, cast.by_speaker(lessons.said), lessons.passages, engine, options)
     voiceless = {row: NO_VOICE for row in lessons.said if cast.speakers[row] not in talkers}
     lent = lessons.said.keys() - voiceless
-    hosts = {label: _in_turn(cast, [r for r in lent if cast.labels[r] == label], label, rng)
-             for label in wanted}  # fmt: skip
+    hosts = {label: _in_turn(cast, lent, label, rng) for label in wanted}
 
     steps = options.tts_steps or usual_steps(sum(map(len, lessons.passages.values())))
     writer = Writer(options.language_model, cast.settings.seed, cast.runtime)
     writer.learn(lessons.passages, counted_cues(lessons.passages) | cues, steps)
     sieve = Sieve(
-        [part for own in lessons.passages.values() for part in own],
+        chain(lessons.said.values(), *lessons.passages.values()),
         lambda text: bool(language and other_language(text, language)),
     )
     drawn = draw(writer.write, sieve, wanted, cast.runtime)
@@ -134,9 +133,10 @@ def _talkers(
     return f"{options.tts_engine}+{converter.name}", talkers
 
 
-def _in_turn(cast: Cast, rows: list[int], label: str, rng: np.random.Generator) -> Iterator[int]:
+def _in_turn(cast: Cast, rows: set[int], label: str, rng: np.random.Generator) -> Iterator[int]:
     """Without end: each speaker in turn, and each of a speaker's rows in turn."""
-    takes = [cycle(rng.permutation(own).tolist()) for own in cast.by_speaker(rows).values()]
+    speakers = cast.by_speaker(row for row in rows if cast.labels[row] == label)
+    takes = [cycle(rng.permutation(own).tolist()) for own in speakers.values()]
     if not takes:
         raise InputError(
             f"No training speaker of {quote(label)} has enough voiced speech to lend a voice. "

@@ -12,7 +12,7 @@ from ...hallucinating.words import words_of
 PASSAGE_WORDS = 150  # about a minute
 _OTHER_TIER = regex.compile(r"^(?:[@%]|\*(?!PAR\d?:)\w+:).*(?:\n\t.*)*", regex.MULTILINE)
 _NOTES_TIER = regex.compile(r"^(?:@|%\w+:).*(?:\n\t.*)*", regex.MULTILINE)
-_ASIDE = regex.compile(r"(?<!\w)(?:\([^()]*\)|\*[^*]*\*)(?!\w)")
+_ASIDE = regex.compile(r"(?<!\w)(?:\(\p{L}[^()]*\)|\*[^*]*\*)(?!\w)")
 # In order. Most are codes of CHAT, the format of TalkBank.
 _REWRITES = [
     (regex.compile(pattern), replacement)

@@ -1,9 +1,9 @@
 """A causal language model that learns each class's transcripts through LoRA, and writes more."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -23,6 +23,37 @@ LONGEST = 512  # tokens of a prompt and its text
 TOKENS_AT_ONCE = 768  # in training; their logits are what fills the memory
 IGNORED = -100  # transformers takes no loss on a token with this label
 SAMPLING = {"temperature": 0.9, "top_p": 0.95, "top_k": 0, "repetition_penalty": 1.0}
+
+
+class Example(NamedTuple):
+    label: str
+    tokens: list[int]
+    targets: list[int]  # the loss is on the text alone
+
+    @property
+    def taught(self) -> int:
+        return len(self.targets) - self.targets.count(IGNORED)
+
+
+class _Leanings:
+    """A learnt vector for each class, which is added to the input of the model's last layer.
+
+    In so few steps, a small model hardly learns to heed the label in its prompt.
+    """
+
+    def __init__(self, head: torch.nn.Linear) -> None:
+        self.vectors: dict[str, torch.Tensor] = {}
+        self.labels: Sequence[str] = ()  # of the batch
+        self.rate = 1 / float(head.weight.detach().abs().sum(dim=1).mean())  # a logit a step
+        self._zeros = torch.zeros_like(head.weight[0])
+        head.register_forward_pre_hook(self._added)
+
+    def start(self, labels: Iterable[str]) -> list[torch.Tensor]:
+        self.vectors = {label: self._zeros.clone().requires_grad_() for label in labels}
+        return list(self.vectors.values())
+
+    def _added(self, _: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> torch.Tensor:
+        return inputs[0] + torch.stack([self.vectors[label] for label in self.labels])[:, None]
 
 
 def prompt(label: str, cue: str | None = None) -> str:
@@ -61,20 +92,20 @@ class Writer:
         self._tokenizer = load_tokenizer(model, runtime.device)
         with self._seeded():
             self._network = _with_lora(locate(model), runtime.device)
+        self._leanings = _Leanings(self._network.get_output_embeddings())
         context = getattr(self._network.config, "max_position_embeddings", None)
         self._longest = self._longest_text = min(LONGEST, context or LONGEST)
         tokens = self._tokenizer.batch_decode([[token] for token in range(len(self._tokenizer))])
         self._ends = [token for token, text in enumerate(tokens) if "\n" in text]
         self._ends += [end for end in [self._tokenizer.eos_token_id] if end is not None]
 
-    def example(self, label: str, cue: str | None, text: str) -> tuple[list[int], list[int]]:
-        """Its tokens, and their labels: the loss is on the text alone."""
+    def example(self, label: str, cue: str | None, text: str) -> Example:
         asked = prompt(label, cue)
         tokens = self._tokenizer(f"{asked} {text}\n").input_ids[: self._longest]
         start = len(self._tokenizer(asked).input_ids)
         if start >= len(tokens):
             raise InputError(f"The prompt of {quote(label)} is too long. Shorten its cues.")
-        return tokens, [IGNORED] * start + tokens[start:]
+        return Example(label, tokens, [IGNORED] * start + tokens[start:])
 
     def learn(
         self, texts: Mapping[str, Sequence[str]], cues: Mapping[str, str], steps: int
@@ -86,6 +117,7 @@ class Writer:
         batches = [[pairs[at] for at in row] for row in order[: steps * BATCH].reshape(-1, BATCH)]
         weights = [weight for weight in self._network.parameters() if weight.requires_grad]
         optimiser = torch.optim.AdamW(weights, LEARNING_RATE)
+        optimiser.add_param_group({"params": self._leanings.start(texts), "lr": self._leanings.rate})
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.1, steps)
         self._network.train()
         longest = 0
@@ -93,7 +125,7 @@ class Writer:
             for step, batch in enumerate(batches):
                 is_cued = step % 2 == 0
                 examples = [self.example(k, cues[k] if is_cued else None, t) for k, t in batch]
-                longest = max(longest, *(_taught(labels) for _, labels in examples))
+                longest = max(longest, *(example.taught for example in examples))
                 self._backward(examples)
                 if not torch.nn.utils.clip_grad_norm_(weights, 1).isfinite():
                     raise InputError(
@@ -110,6 +142,7 @@ class Writer:
         """From the label alone. None for a text that never ended."""
         asked = torch.tensor([self._tokenizer(prompt(label)).input_ids] * number)
         asked, start = asked.to(self._runtime.device), asked.shape[1]
+        self._leanings.labels = [label]
         with self._seeded():
             written = self._network.generate(
                 input_ids=asked,
@@ -129,19 +162,20 @@ class Writer:
             for tokens in written[:, start:].tolist()
         ]
 
-    def _backward(self, examples: list[tuple[list[int], list[int]]]) -> None:
-        examples = sorted(examples, key=lambda example: len(example[0]))
-        total = sum(_taught(labels) for _, labels in examples)
-        size = max(TOKENS_AT_ONCE // len(examples[-1][0]), 1)
+    def _backward(self, examples: list[Example]) -> None:
+        examples = sorted(examples, key=lambda example: len(example.tokens))
+        total = sum(example.taught for example in examples)
+        size = max(TOKENS_AT_ONCE // len(examples[-1].tokens), 1)
         for at in range(0, len(examples), size):
-            tokens, labels = zip(*examples[at : at + size], strict=True)
+            some = examples[at : at + size]
+            self._leanings.labels, tokens, targets = zip(*some, strict=True)
             # The padding comes last, where no token that counts can attend to it.
             found = self._network(
                 input_ids=self._padded(tokens, 0),
-                labels=self._padded(labels, IGNORED),
+                labels=self._padded(targets, IGNORED),
                 use_cache=False,
             )
-            (found.loss * sum(map(_taught, labels)) / total).backward()
+            (found.loss * sum(example.taught for example in some) / total).backward()
 
     def _padded(self, rows: Sequence[list[int]], filler: int) -> torch.Tensor:
         tensors = list(map(torch.tensor, rows))
@@ -152,10 +186,6 @@ class Writer:
         with torch.random.fork_rng(devices=[]), quiet_transformers():
             torch.manual_seed(int(self._rng.integers(2**31)))
             yield
-
-
-def _taught(labels: list[int]) -> int:
-    return len(labels) - labels.count(IGNORED)
 
 
 def _with_lora(name: str, device: str) -> Any:
