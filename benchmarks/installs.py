@@ -98,7 +98,7 @@ def main() -> None:
                     print(f"without {extra}: {feature(extra)}", flush=True)
                 continue
             demo, check = succeed(command, "demo"), run(command, "check", given.data, "--no-cache")
-            assert "FLAGGED" in demo and "NO EVIDENCE" in demo, demo
+            assert all(verdict in demo for verdict in ("FLAGGED", "NO EVIDENCE")), demo
             assert check.stdout.startswith("FLAGGED"), check.stdout + check.stderr
             own = f"; its feature: {feature(case)}" if case in FEATURES else ""
             print(f"{case}: the demo and the check ran{own}", flush=True)

@@ -1,4 +1,4 @@
-"""actionlint on the workflows that users copy, and on the Action's own steps."""
+"""actionlint on our workflow, on those that users copy, and on the Action's own steps."""
 
 import re
 import shutil
@@ -35,6 +35,10 @@ def lint(tmp_path):
 def test_the_release_workflow(lint):
     assert lint(RELEASE) == ""
     assert lint(re.sub(r"^ {10}# ", " " * 10, RELEASE, flags=re.MULTILINE)) == ""
+
+
+def test_our_own_workflow(lint):
+    assert lint((ROOT / ".github/workflows/ci.yml").read_text(encoding="utf-8")) == ""
 
 
 def test_a_wrong_input_or_output_would_be_caught(lint):
