@@ -85,9 +85,8 @@ def main() -> None:
             if tool == "pip":
                 succeed(python, "-m", "pip", "install", source)
 
-        def feature(extra: str) -> str:
-            done = run(python, "-c", PREAMBLE + FEATURES[extra], given.data)
-            return done.stderr.splitlines()[-1] if done.returncode else "ran"
+        def feature(extra: str) -> tuple[object, ...]:
+            return python, "-c", PREAMBLE + FEATURES[extra], given.data
 
         for case in given.cases:
             tool, _, kind = (case if case in WAYS else "uv-wheel").partition("-")
@@ -95,13 +94,17 @@ def main() -> None:
             install(tool, f"hf-spurious{f'[{case}]' * (case in FEATURES)} @ {source}")
             if case == "missing":
                 for extra in FEATURES:
-                    print(f"without {extra}: {feature(extra)}", flush=True)
+                    said = run(*feature(extra)).stderr.strip().rpartition("\n")[2]
+                    print(f"without {extra}: {said}", flush=True)
+                    # `evaluate` is imported by the user's own code.
+                    assert f"hf-spurious[{extra}]" in said or said.endswith("named 'evaluate'")
                 continue
             demo, check = succeed(command, "demo"), run(command, "check", given.data, "--no-cache")
             assert all(verdict in demo for verdict in ("FLAGGED", "NO EVIDENCE")), demo
             assert check.stdout.startswith("FLAGGED"), check.stdout + check.stderr
-            own = f"; its feature: {feature(case)}" if case in FEATURES else ""
-            print(f"{case}: the demo and the check ran{own}", flush=True)
+            if case in FEATURES:
+                succeed(*feature(case))
+            print(f"{case}: passed", flush=True)
 
 
 if __name__ == "__main__":
