@@ -48,8 +48,7 @@ def run(*command: object) -> subprocess.CompletedProcess[str]:
 
 def succeed(*command: object) -> str:
     done = run(*command)
-    if done.returncode:
-        sys.exit(done.stderr)
+    assert done.returncode == 0, done.stderr
     return done.stdout
 
 
@@ -67,44 +66,57 @@ def build(folder: Path) -> Path:
     return wheel
 
 
+def install(home: Path, case: str, wheel: Path, torch: str) -> None:
+    tool, _, kind = (case if case in WAYS else "uv-wheel").partition("-")
+    source = f"git+{ROOT.as_uri()}" if kind == "git" else wheel.as_uri()
+    package = f"hf-spurious{f'[{case}]' * (case in FEATURES)} @ {source}"
+    only = "uv", "pip", "install", "--python", home, "--exact", torch, "pip"
+    if tool == "uv":
+        succeed(*only, package, "--reinstall-package=hf-spurious")
+    else:
+        succeed(*only)
+        succeed(program(home, "python"), "-m", "pip", "install", package)
+
+
+def program(home: Path, name: str) -> Path:
+    return Path(sysconfig.get_path("scripts", "venv", {"base": home}), name)
+
+
+def use(home: Path, case: str, data: Path) -> None:
+    python, command = program(home, "python"), program(home, "hf-spurious")
+    if case == "missing":
+        said = {
+            extra: run(python, "-c", PREAMBLE + code, data).stderr.strip().rpartition("\n")[2]
+            for extra, code in FEATURES.items()
+            if extra != "evaluate"  # which the user's own code imports
+        }
+        assert not (odd := {e: line for e, line in said.items() if f"[{e}]" not in line}), odd
+        return
+    demo, check = succeed(command, "demo"), run(command, "check", data, "--no-cache")
+    assert all(verdict in demo for verdict in ("FLAGGED", "NO EVIDENCE")), demo
+    assert check.stdout.startswith("FLAGGED"), check.stdout + check.stderr
+    if case in FEATURES:
+        succeed(python, "-c", PREAMBLE + FEATURES[case], data)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Install, and try what was installed.")
     parser.add_argument("data", type=lambda path: Path(path).resolve())
     parser.add_argument("cases", nargs="*", default=[*WAYS, "missing", *FEATURES])
     parser.add_argument("--torch", required=True)
-    given = parser.parse_intermixed_args()
+    given, failed = parser.parse_intermixed_args(), []
     with TemporaryDirectory() as scratch:
         wheel, home = build(Path(scratch)), Path(scratch, "venv")
-        programs = Path(sysconfig.get_path("scripts", "venv", {"base": home}))
-        python, command = programs / "python", programs / "hf-spurious"
         succeed("uv", "venv", "--python", sys.executable, home)
-
-        def install(tool: str, source: str) -> None:
-            uv = "uv", "pip", "install", "--python", home, "--exact", given.torch, "pip"
-            succeed(*uv, *[source, "--reinstall-package=hf-spurious"] * (tool == "uv"))
-            if tool == "pip":
-                succeed(python, "-m", "pip", "install", source)
-
-        def feature(extra: str) -> tuple[object, ...]:
-            return python, "-c", PREAMBLE + FEATURES[extra], given.data
-
         for case in given.cases:
-            tool, _, kind = (case if case in WAYS else "uv-wheel").partition("-")
-            source = f"git+{ROOT.as_uri()}" if kind == "git" else wheel.as_uri()
-            install(tool, f"hf-spurious{f'[{case}]' * (case in FEATURES)} @ {source}")
-            if case == "missing":
-                for extra in FEATURES:
-                    said = run(*feature(extra)).stderr.strip().rpartition("\n")[2]
-                    print(f"without {extra}: {said}", flush=True)
-                    # `evaluate` is imported by the user's own code.
-                    assert f"hf-spurious[{extra}]" in said or said.endswith("named 'evaluate'")
-                continue
-            demo, check = succeed(command, "demo"), run(command, "check", given.data, "--no-cache")
-            assert all(verdict in demo for verdict in ("FLAGGED", "NO EVIDENCE")), demo
-            assert check.stdout.startswith("FLAGGED"), check.stdout + check.stderr
-            if case in FEATURES:
-                succeed(*feature(case))
-            print(f"{case}: passed", flush=True)
+            try:
+                install(home, case, wheel, given.torch)
+                use(home, case, given.data)
+                print(f"{case}: passed", flush=True)
+            except AssertionError as error:
+                failed.append(case)
+                print(f"{case}: failed\n{error}", flush=True)
+    sys.exit(bool(failed))
 
 
 if __name__ == "__main__":
