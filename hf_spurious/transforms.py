@@ -2,27 +2,36 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from datasets import Features, List, Value
 from datasets.formatting.formatting import LazyBatch, LazyDict
 
 from .audio.chunks import Chunking
-from .audio.mfcc import HOP
+from .audio.cutting import decode_row
+from .audio.mfcc import HOP, NO_FRAMES, mfcc_within
+from .audio.profile import PROFILE_SIZE, sound_profile
 from .audio.segments import frame_mask
 from .audio.stored import StoredAudio, stored_audio
 from .column_names import DETECTION_COLUMNS
 from .detectors.kinds import MANUAL, Detector, automatic, identity, parse, prepared
-from .errors import InputError
+from .errors import InputError, UnreadableAudioError
 from .measure.detection import METHOD_VERSION, Detection
 from .measure.given import GIVEN
-from .measure.row import detect_row, measure_row
+from .measure.row import detect_row
 from .phrasing import quote, quote_all
 from .regions.in_rows import columns_of_turns, given_before, given_in_cells
+from .request import as_text
+from .rows.row_spans import span_pair
+from .rows.times import time_pairs
 from .settings import ChunkSettings, DetectorSettings
 
 AUDIO_FIELDS = {"bytes", "path", "array", "sampling_rate"}
+NO_SPANS = (
+    "The transforms cut no spans. `check` and the commands do, and `hf-spurious trim` writes a "
+    "file for each. To use each row's whole audio, pass spans='none'."
+)
 DETECTION_TYPES = {
     "speech_segments": List(List(Value("float64"))),
     "non_speech_segments": List(List(Value("float64"))),
@@ -51,7 +60,17 @@ class RowTransform:
 
     types: ClassVar[dict[str, Any]] = DETECTION_TYPES
 
-    def __init__(self, audio: str = "audio", regions: str | None = None, **settings: Any) -> None:
+    def __init__(
+        self,
+        audio: str = "audio",
+        regions: str | None = None,
+        *,
+        spans: Literal["none"] | None = None,
+        **settings: Any,
+    ) -> None:
+        if spans not in (None, "none"):
+            raise InputError(NO_SPANS)
+        self.takes_whole_files = bool(spans)
         self.audio, self.regions = audio, regions and os.fspath(regions)
         chosen = prepared(DetectorSettings(**settings), has_regions=regions is not None)
         # Plain values hash alike in every process, which the cache needs. A model does not.
@@ -63,10 +82,19 @@ class RowTransform:
     def __call__(self, rows: Mapping[str, Any], *_indices_and_rank: Any) -> dict[str, Any]:
         _check_rows(rows, self.audio)
         marked = columns_of_turns(self.regions, list(rows)) if self.regions else []
-        wanted = [self.audio, *marked, *DETECTION_COLUMNS, *self.reads(list(rows))]
-        names = [name for name in dict.fromkeys(wanted) if name in rows]
-        is_batch, each_row = _unpack(rows, names)
-        results = [self.transform(_audio_in(row, self.audio), row) for row in each_row]
+        read = [self.audio, *marked, *DETECTION_COLUMNS, *self.reads(list(rows))]
+        pairs = [] if self.takes_whole_files else time_pairs(rows)
+        pairs = [pair for pair in pairs if pair.start.name not in read]  # those lie within the row
+        times = [name for pair in pairs for name in pair.names]
+        is_batch, each_row = _unpack(rows, [n for n in dict.fromkeys(read + times) if n in rows])
+        results = []
+        for row in each_row:
+            audio = _audio_in(row, self.audio)
+            if pair := span_pair(audio, {name: _as_cell(row[name]) for name in times}, pairs):
+                raise InputError(
+                    f"By {quote_all(pair.names)}, a row is part of its audio. {NO_SPANS}"
+                )
+            results.append(self.transform(audio, row))
         if not isinstance(rows, LazyDict):
             results = [{name: _as_lists(cell) for name, cell in row.items()} for row in results]
         if not is_batch:
@@ -149,17 +177,26 @@ class FeatureChunks(RowTransform):
         self.chunking = Chunking.of(valid)
 
     def transform(self, audio: StoredAudio, row: Mapping[str, Any]) -> dict[str, Any]:
-        measured = measure_row(audio, self.settings_for(row), self.known_of(audio, row))
+        settings, known = self.settings_for(row), self.known_of(audio, row)
+        try:
+            _, signal = decode_row(audio)
+        except UnreadableAudioError as error:
+            found = Detection.failed(error, settings)
+            frames, profile = NO_FRAMES, np.zeros(PROFILE_SIZE, np.float32)
+        else:
+            with signal:
+                found = Detection.of(signal, settings, known)
+                frames, profile = mfcc_within(signal, found.non_speech), sound_profile(signal)
         info = {
             "length": self.chunking.length,
             "step": self.chunking.step,
-            "profile": measured.profile,
+            "profile": profile,
             # A later transform may replace the segments. These show what the chunks came from.
-            "settings": measured.detection.settings,
-            "audio_digest": measured.detection.digest,
+            "settings": found.settings,
+            "audio_digest": found.digest,
         }
-        chunks = {"feature_chunks": self.chunking.cut(measured.frames), "feature_info": info}
-        return measured.detection.to_columns() | chunks
+        chunks = {"feature_chunks": self.chunking.cut(frames), "feature_info": info}
+        return found.to_columns() | chunks
 
 
 def _check_rows(rows: Any, audio: str) -> None:
@@ -205,6 +242,11 @@ def _unpack(rows: Mapping[str, Any], names: list[str]) -> tuple[bool, Iterator[M
         return False, iter([rows])
     cells = zip(*(rows[name] for name in names), strict=True)
     return True, (dict(zip(names, row, strict=True)) for row in cells)
+
+
+def _as_cell(value: Any) -> str | None:
+    """A number may be one of numpy's or torch's."""
+    return as_text(value.tolist() if hasattr(value, "tolist") else value)
 
 
 def _as_lists(cell: Any) -> Any:

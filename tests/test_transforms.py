@@ -267,3 +267,29 @@ def test_features_are_those_that_a_map_gives(transform, few):
     assert transform.features(dataset.features) == dataset.map(transform).features
     with pytest.raises(hs.InputError, match="Pass features= to each earlier map"):
         transform.features(None)
+
+
+@pytest.mark.parametrize("format", [None, "torch"])
+@pytest.mark.parametrize(
+    ("times", "is_span"),
+    [
+        ({"start": 0.5, "end": 2.0}, True),
+        ({"offset": 0.0, "duration": 1.0}, True),
+        ({"begin_time": "0:01", "end_time": "0:02"}, True),
+        ({"start": 16_000, "stop": 32_000}, True),
+        ({"start": 0.0, "end": 3.0}, False),
+        ({"start": 0.05, "end": 3.05}, False),
+        ({"start": 61.0, "end": 64.0}, False),  # where the clip was cut from
+        ({"start": 61.0, "end": 63.5}, False),
+        ({"start": None, "end": 1.0}, False),
+        ({"start": [0.5], "end": [2.0]}, False),
+    ],
+)
+def test_a_span_is_never_taken_for_its_whole_recording(times, is_span, format):
+    row = {"audio": {"bytes": wav(np.zeros(48_000))}} | times
+    data = datasets.Dataset.from_list([row]).with_format(format)
+    if is_span:
+        with pytest.raises(hs.InputError, match=r"a row is part of its audio.*spans='none'"):
+            data.map(hs.SpeechSegments(), batched=True)
+    whole = data.map(hs.SpeechSegments(spans="none" if is_span else None), batched=True)
+    assert whole[0]["speech_detection"]["seconds"] == 3

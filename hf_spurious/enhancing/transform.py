@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from datasets import Audio, Value
 
@@ -28,9 +28,14 @@ class Enhance(RowTransform):
     }
 
     def __init__(
-        self, audio: str = "audio", *, resample: int | None = None, model: Model = None
+        self,
+        audio: str = "audio",
+        *,
+        resample: int | None = None,
+        model: Model = None,
+        spans: Literal["none"] | None = None,
     ) -> None:
-        super().__init__(audio)
+        super().__init__(audio, spans=spans)
         treatment = Treatment.of(True, resample, model)
         self.rate, self.weights, self.version = treatment.rate, str(treatment.weights), VERSION
 
