@@ -52,7 +52,11 @@ class Detector(NamedTuple):
     def probabilities(self, signal: Signal, gain: float) -> np.ndarray:
         """Of speech, for each 32 ms of the signal as it sounds with that gain."""
         module = import_module(f".{self.name}", __package__)
-        return module.probabilities(self.load(), signal, gain)
+        loaded = _load(self, _last_seen.get(self) or _files(self))
+        return module.probabilities(loaded, signal, gain)
+
+
+_last_seen: dict[Detector, str] = {}  # its files. Each run looks at them, and no row does
 
 
 @lru_cache(2 * len(DETECTORS))
@@ -66,7 +70,8 @@ def _files(detector: Detector) -> str:
         return ""
     from ..hub.models import state_of
 
-    return state_of(detector.model)
+    _last_seen[detector] = state_of(detector.model)
+    return _last_seen[detector]
 
 
 @cache

@@ -5,10 +5,13 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from ..audio.stored import stored_size, whole
 from ..cache import Cache
+from ..detectors.kinds import Detector, automatic, identity
 from ..errors import InputError, PublicError
 from ..extras import need
 from ..phrasing import quote
@@ -37,7 +40,8 @@ _LOST = distributed.comm.CommClosedError, CancelledError
 class _Job:
     """No dataclass: Dask searches those, and lists and tuples, for tasks of its own."""
 
-    def __init__(self, batch: Batch, settings: DetectorSettings, cache: bool) -> None:
+    def __init__(self, batch: Batch, settings: DetectorSettings, cache: bool, run: str) -> None:
+        self.run = run
         self.tasks, self.settings, self.cache = batch.tasks, settings, cache
         self.files, self.code = _files(batch), code_digest()
 
@@ -45,6 +49,7 @@ class _Job:
 class Cluster:
     def __init__(self, client: distributed.Client, settings: DetectorSettings, cache: bool) -> None:
         self._client, self._settings, self._cache = client, settings, cache
+        self._run = uuid4().hex
         # Dask runs a task again if its worker dies.
         self.executor = client.get_executor(pure=False)
         self._threads, self._counted_at, self._staffed_at = -1, -float("inf"), time.monotonic()
@@ -66,7 +71,8 @@ class Cluster:
         return max(self._threads, 1)
 
     def submit(self, batch: Batch) -> Future[list[MeasuredRow]]:
-        return self.executor.submit(measure_non_speech, _Job(batch, self._settings, self._cache))
+        job = _Job(batch, self._settings, self._cache, self._run)
+        return self.executor.submit(measure_non_speech, job)
 
 
 @contextmanager
@@ -129,7 +135,15 @@ def measure_non_speech(job: _Job) -> list[MeasuredRow]:
                 f"A worker does not see {quote(path)} as this machine does. "
                 "Mount the data at the same path on every worker."
             )
-    kept = Cache.here() if job.cache else None
-    if kept:
-        kept.prepare()
+    kept = _begin(job.run, job.cache, *automatic(job.settings))
     return measure_batch(job.tasks, job.settings, kept)
+
+
+@lru_cache(8)
+def _begin(run: str, cache: bool, *detectors: Detector) -> Cache | None:
+    """Once for each run. A worker outlives it, and weights on disk may have changed since."""
+    for detector in detectors:
+        identity(detector)
+    if kept := Cache.here() if cache else None:
+        kept.prepare()
+    return kept
