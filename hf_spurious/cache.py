@@ -8,7 +8,6 @@ import logging
 import os
 import shutil
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ from huggingface_hub import constants
 
 from .errors import PublicError
 from .phrasing import quote
+from .saving import drafted
 
 logger = logging.getLogger("hf_spurious")
 
@@ -60,18 +60,13 @@ class Cache:
 
     def put(self, part: str, key: str, data: bytes) -> None:
         path = self._path(part, key)
-        draft = path.with_name(f"{uuid.uuid4().hex}.draft")
-        try:
+        with suppress(OSError):
             if not path.parent.is_dir():
                 self._create()
                 path.parent.mkdir(parents=True, exist_ok=True)
             if shutil.disk_usage(path.parent).free > LEFT_FREE + len(data):
-                with draft.open("wb") as file:
+                with drafted(path) as file:  # the checksum spares us an fsync for each row
                     file.writelines([xxhash.xxh3_64_digest(data), data])
-                draft.replace(path)
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
 
     def prepare(self) -> None:
         """Before a run: say if nothing can be kept, and once a day cut the cache to its limit."""

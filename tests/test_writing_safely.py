@@ -6,14 +6,18 @@ import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
 from corpora import dataset_of, read, write_folder
 from folders import halve, table, write
 
+import hf_spurious as hs
 from hf_spurious.errors import InputError, PublicError
+from hf_spurious.saving import DRAFTS, save_files
 from hf_spurious.writing import NewAudio, Outcome, Step, finishing, read_ledger, record_step
+from hf_spurious.writing.place import RENAMED, STAND_IN, locked
 
 KILLED = """
 import os, signal, sys
@@ -175,6 +179,55 @@ def test_nothing_that_is_published_holds_a_local_path(source, out, tmp_path):
         {"x": None},
     )
     assert "s0" not in (out / "hf-spurious.json").read_text()
+
+
+def test_an_upload_holds_no_list_of_names_and_no_removed_audio(source, out, tmp_path):
+    (source / "s00_0.wav").write_bytes(b"junk")
+    assert hs.trim(source, out, jobs=1, progress=False).page.exists()
+    for name in (RENAMED, STAND_IN, DRAFTS.replace("*", "0")):
+        (out / name).touch()
+    git = ["git", "--git-dir", tmp_path / "git"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    sent = subprocess.check_output(
+        [*git, "--work-tree", out, "ls-files", "--others", "--exclude-standard"], text=True
+    ).split()
+    public = {".gitignore", "README.md", "hf-spurious.json", "metadata.parquet", STAND_IN}
+    assert set(sent) == public | set(table(out)["file_name"])
+    assert not any(b"s00_0" in (out / name).read_bytes() for name in sent)
+
+
+@pytest.mark.parametrize("name", ["job", "all.done", "README.md"])
+def test_a_draft_that_a_kill_left_does_not_stop_the_next_run(name, source, out, monkeypatch):
+    def killed(draft, path, replace=Path.replace):
+        if path.name != name:
+            return replace(draft, path)
+        shutil.copy(draft, draft.with_name(DRAFTS.replace("*", "left")))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", killed)
+        with pytest.raises(KeyboardInterrupt):
+            write(source, out, halve)
+    assert list(out.rglob(DRAFTS))
+    write(source, out, halve)
+    assert content(out) == content(write(source, out.with_name("whole"), halve).folder)
+
+
+def test_a_result_waits_for_a_run_that_holds_the_folder(source, out):
+    write(source, out)
+    with ThreadPoolExecutor() as threads, locked(out):
+        noted = threads.submit(record_step, out, Step(command="hallucination"))
+        assert not wait([noted], 0.2).done
+    assert [step.command for step in read_ledger(out)] == ["copy", "hallucination"]
+
+
+def test_files_that_belong_together_are_replaced_together_or_not_at_all(out, monkeypatch):
+    before = content(save_files(out, {"a": "old", "b": b"old"}))
+    faults = iter([int, full_disk])
+    monkeypatch.setattr(os, "fsync", lambda file: next(faults)(file))
+    with pytest.raises(InputError, match=r"Cannot write into .*: No space left"):
+        save_files(out, {"a": "new", "b": b"new"})
+    assert content(out) == before
 
 
 def test_a_stored_ledger_is_carried_forward_and_a_result_replaces_its_like(source, out):

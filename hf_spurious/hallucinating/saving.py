@@ -14,9 +14,8 @@ from ..opening import Opened
 from ..policy import Policy
 from ..results import Note
 from ..results.hallucination import COMMAND, Figures, Hallucination
-from ..saving import write_atomically
 from ..stats.design import numbered
-from ..writing import NewRow, Step, read_ledger, record_step, write_new_rows
+from ..writing import NewRow, Step, add_file, read_ledger, record_step, write_new_rows
 from ..writing.place import refuse_if_inside, refuse_if_occupied
 from .clips import LOUDEST, clip_name
 from .slicing import Slice
@@ -66,7 +65,7 @@ def save_result(result: Hallucination, out: Location) -> None:
     """Without the names of the source's files, or anything that was said in it."""
     examples = [each.model_copy(update={"source": None}) for each in result.examples if each.clip]
     public = result.model_copy(update={"examples": examples, "left_out": []})
-    write_atomically(Path(out).expanduser() / RESULT, public.model_dump_json(indent=1) + "\n")
+    add_file(Path(out).expanduser(), RESULT, public.model_dump_json(indent=1) + "\n")
     if result.figures:
         _record(result.figures, out)
 

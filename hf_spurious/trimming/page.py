@@ -19,12 +19,12 @@ from ..errors import UnreadableAudioError
 from ..phrasing import encodable
 from ..results.trim import TrimFacts
 from ..rows.recordings import Recordings
-from ..saving import write_atomically
-from ..writing import Written, WrittenRow
+from ..writing import Written, WrittenRow, add_file
+from ..writing.place import TRIM_PAGE
 from .cut import Cut
 from .edges import NO_RISK_DB
 
-PAGE, TEMPLATE = "trim.html", "page.html"
+TEMPLATE = "page.html"
 RISKIEST, OTHERS = 15, 5
 SECONDS = 0.5
 WIDTH, HEIGHT, RANGE_DB = 200, 40, 60  # of a waveform
@@ -61,8 +61,7 @@ def write_page(written: Written, recordings: Recordings, record: TrimFacts) -> P
     text = templates.get_template(TEMPLATE).render(
         clips=clips, changed=len(changed), record=record, width=WIDTH, height=HEIGHT
     )
-    write_atomically(path := written.folder / PAGE, encodable(text))
-    return path
+    return add_file(written.folder, TRIM_PAGE, encodable(text))
 
 
 def _clips(shown: dict[int, int], written: Written, recordings: Recordings) -> Iterator[Clip]:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..results import Result
-from ..saving import prepare_folder, write_atomically
+from ..saving import save_files
 
 
 class Figures(BaseModel):
@@ -48,10 +48,9 @@ class DetectorScores(Result, BaseModel):
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Writes `vad.json` and `timeline.png`."""
-        path = prepare_folder(folder)
-        write_atomically(path / "vad.json", self.to_json() + "\n")
-        write_atomically(path / "timeline.png", self.timeline())
-        return path
+        return save_files(
+            folder, {"vad.json": self.to_json() + "\n", "timeline.png": self.timeline()}
+        )
 
     def __str__(self) -> str:
         from .wording import summary

@@ -15,14 +15,14 @@ may be a generator. For another rate, give `dataclasses.replace(native.form, rat
 `columns` and `facts` must be fit for JSON. See `write_folder` for what a row can be told, and
 `write_new_rows` for a folder that has only new rows. `read_ledger` gives the steps that made a
 source, and `record_step` adds one to a folder. `check_out` refuses a bad folder early.
-A page may be saved in the folder afterwards.
+`add_file` saves a page in the folder afterwards.
 """
 
 from ..audio.encode import Form
 from ..audio.native import Native
 from ..sources.ledger import Step, read_ledger
 from .folder import check_out, write_folder, write_new_rows
-from .noting import record_step
+from .noting import add_file, record_step
 from .rows import NewAudio, NewRow, Outcome, Row, Written, WrittenRow
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "Step",
     "Written",
     "WrittenRow",
+    "add_file",
     "check_out",
     "read_ledger",
     "record_step",

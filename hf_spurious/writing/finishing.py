@@ -22,13 +22,13 @@ from .carrying import Carried, free_headings
 from .columns import Kind
 from .layout import Entry, Layout, Part
 from .names import relative_names, word
-from .place import OWN
+from .place import DROPPED, OWN, RENAMED
 from .readme import README, write_readme
 from .rows import Written, WrittenRow
 from .staging import Done, Stage
 from .tables import TABLE, changed_kind, write_tables
 
-DROPPED, RENAMED, RESULT = "dropped.csv", "renamed.csv", f"{OWN}/result.json"
+RESULT = f"{OWN}/result.json"
 Summarise = Callable[[Written], Mapping[str, Any]]
 
 

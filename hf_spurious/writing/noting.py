@@ -1,4 +1,4 @@
-"""A step that wrote no audio, added to the ledger of a finished folder."""
+"""What is added to a finished folder: a file, or a step that wrote no audio."""
 
 import os
 from collections.abc import Sequence
@@ -6,9 +6,16 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..phrasing import quote
+from ..saving import save_files
 from ..sources.ledger import LEDGER, Step, public, read_ledger, write_ledger
 from ..sources.roles import UNFINISHED
-from .place import locked
+from .place import PATIENCE_SECONDS, locked
+
+
+def add_file(folder: Path, name: str, content: str) -> Path:
+    """One that names people or files must be listed in `place.NOT_PUBLISHED`."""
+    with locked(folder, PATIENCE_SECONDS):
+        return save_files(folder, {name: content}) / name
 
 
 def record_step(folder: str | os.PathLike[str], step: Step, same: Sequence[str] = ()) -> None:
@@ -28,5 +35,5 @@ def record_step(folder: str | os.PathLike[str], step: Step, same: Sequence[str] 
         agrees = all(old.settings.get(name) == step.settings.get(name) for name in same)
         return old.command == step.command and not old.rows and agrees
 
-    with locked(path):
+    with locked(path, PATIENCE_SECONDS):
         write_ledger(path, [*(old for old in read_ledger(path) if not is_replaced(old)), step])

@@ -1,5 +1,6 @@
 """The output folder: whether it may be used, and whose it is."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -10,12 +11,25 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError
 from ..phrasing import quote, quote_all
-from ..saving import prepare_folder, write_atomically
+from ..saving import DRAFTS, prepare_folder, write_atomically
 from ..sources.roles import UNFINISHED
 
 OWN = ".hf-spurious"  # hidden, so neither reader looks inside
 JOB, STAGED = f"{OWN}/job", f"{OWN}/staged"
 SYSTEM_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
+STAND_IN = f"{OWN}/audiofolder.wav"  # the README lists it for a split with no known audio
+DROPPED, RENAMED, TRIM_PAGE = "dropped.csv", "renamed.csv", "trim.html"
+GITIGNORE = ".gitignore"
+NOT_PUBLISHED = f"""\
+# Git and the Hub leave these out of a repository. They hold names and audio that were removed.
+/{DROPPED}
+/{RENAMED}
+/{TRIM_PAGE}
+/{OWN}/*
+!/{STAND_IN}
+{DRAFTS}
+"""
+PATIENCE_SECONDS = 60  # for a run that only adds to a finished folder
 
 
 def refuse_if_inside(out: Path, folders: Iterable[Path]) -> None:
@@ -56,29 +70,34 @@ def claimed(out: Path, job: str) -> Iterator[None]:
                     "settings, the source or our version differs. Delete it, or give --out a new "
                     "folder."
                 )
+            if not (out / GITIGNORE).exists():
+                write_atomically(out / GITIGNORE, NOT_PUBLISHED)
+            for draft in (*out.glob(DRAFTS), *(out / OWN).glob(DRAFTS)):
+                draft.unlink()
             yield
         except OSError as error:
             if not error.errno or isinstance(error, ConnectionError | TimeoutError):
                 raise
+            where = ", there or in TMPDIR" * (error.errno in (errno.ENOSPC, errno.EDQUOT))
             raise InputError(
-                f"Cannot finish {quote(out)}: {os.strerror(error.errno)}. Mend that and run the "
-                "same command again: it goes on where it stopped."
+                f"Cannot finish {quote(out)}: {os.strerror(error.errno)}{where}. Mend that and run "
+                "the same command again: it goes on where it stopped."
             ) from error
 
 
 def release(out: Path) -> None:
     """Leave a folder with no rows free for another job."""
     shutil.rmtree(out / STAGED)
-    (out / UNFINISHED).unlink()
-    (out / JOB).unlink()
+    for name in (UNFINISHED, GITIGNORE, JOB):
+        (out / name).unlink()
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[None]:
+def locked(out: Path, seconds: float = 0) -> Iterator[None]:
     """The system frees the lock of a run that is killed."""
     prepare_folder(out)
     try:
-        lock = FileLock(prepare_folder(out / OWN) / "lock").acquire(timeout=0)
+        lock = FileLock(prepare_folder(out / OWN) / "lock").acquire(timeout=seconds)
     except Timeout as error:
         raise InputError(
             f"Another run is writing into {quote(out)}. Wait for it, or stop it."

@@ -17,14 +17,13 @@ from ..sources.configs import FRONT_MATTER
 from ..sources.ledger import IN_WORDS, LEDGER, Step
 from .layout import NO_SPLIT, Layout, Part
 from .names import Names, word
-from .place import OWN
+from .place import STAND_IN
 from .tables import TABLE
 
 README = "README.md"
 # The stock loader reads a split as audio only if most of the files that it lists end like this.
 KNOWN_AS_AUDIO = re.compile(r"(?i)\.(wav|flac|mp3|ogg|opus|aiff|au|caf|w64|rf64|webm|wma|3gp)")
 KNOWN_AS_OTHER = re.compile(r"\.(csv|tsv|txt|jsonl?|xml|tar|zip|mp4|mkv|mov|avi|png|jpe?g|pdf)")
-STAND_IN = f"{OWN}/audiofolder.wav"  # for a split with none. It is no row
 STALE_KEYS = ("configs", "dataset_info", "size_categories", "train-eval-index")
 START, END = "<!-- hf-spurious-output:start -->", "<!-- hf-spurious-output:end -->"
 BLANK = "\n\n"
