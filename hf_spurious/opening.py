@@ -1,9 +1,11 @@
 """How the commands other than `check` begin."""
 
+import logging
 import os
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .detectors.kinds import prepared
+from .phrasing import count, listing, quote
 from .regions import with_regions
 from .request import READING, Request
 from .rows.corpus import Corpus, choose_rows
@@ -11,6 +13,8 @@ from .rows.recordings import Recordings, choose_recordings, sampled
 from .runtime import Runtime
 from .settings import Settings
 from .sources import open_source
+
+logger = logging.getLogger("hf_spurious")
 
 Rows = TypeVar("Rows", bound=Recordings, covariant=True)
 
@@ -24,23 +28,39 @@ class Opened(NamedTuple, Generic[Rows]):
 def open_recordings(source: Any, *, samples: bool = True, **options: Any) -> Opened[Recordings]:
     """`options` are the arguments of `check` that say how to read the data, and single settings.
 
-    `samples` applies `max_rows`. With `downloads_later`, Parquet audio stays on the Hub until read.
+    `samples` applies `max_rows`, and logs what is read.
+    With `downloads_later`, Parquet audio stays on the Hub until read.
     """
-    request, settings, runtime = _asked(**options)
-    recordings = choose_recordings(open_source(source, request, runtime), request)
+    request, settings, runtime = _ready(**options)
+    recordings = every = choose_recordings(open_source(source, request, runtime), request)
     if samples and request.max_rows is not None:  # a copy must never lack rows unasked
-        recordings = sampled(recordings)
+        recordings = sampled(every)
+    if samples:
+        tell_what_is_read(recordings, len(recordings.rows) < len(every.rows))
     return Opened(with_regions(recordings, settings, runtime), settings, runtime)
 
 
 def open_corpus(source: Any, **options: Any) -> Opened[Corpus]:
     """The same, with each row's class and speaker."""
-    request, settings, runtime = _asked(**options)
+    request, settings, runtime = _ready(**options)
     corpus = choose_rows(open_source(source, request, runtime), request, samples=False)
     return Opened(with_regions(corpus, settings, runtime), settings, runtime)
 
 
-def _asked(
+def tell_what_is_read(rows: Recordings, is_sample: bool) -> None:
+    """As `Corpus.describe` does for rows with a label."""
+    keys = dict.fromkeys(table.key for table in rows.joined.tables if table.key)
+    read = f"{'a sample of ' * is_sample}{count(len(rows.rows), 'row')}: audio {quote(rows.audio)}"
+    decisions = [f"Joined by {listing(keys)}."] * bool(keys) + [note.text for note in rows.notes]
+    logger.info(" ".join([f"Reading {read}.", *decisions]))
+
+
+def _ready(**options: Any) -> tuple[Request, Settings, Runtime]:
+    request, settings, runtime = asked(**options)
+    return request, prepared(settings, has_regions=request.regions is not None), runtime
+
+
+def asked(
     *,
     settings: Settings | str | os.PathLike[str] | None = None,
     jobs: int | None = None,
@@ -50,8 +70,8 @@ def _asked(
     downloads_later: bool = False,
     **options: Any,
 ) -> tuple[Request, Settings, Runtime]:
+    """Sorts the arguments that every public function takes."""
     reading = {name: options.pop(name) for name in READING & options.keys()}
     chosen = Settings.load(settings, **options)
     request = Request.of(**reading, seed=chosen.seed, is_dry_run=downloads_later)
-    runtime = Runtime(jobs, device, progress, cache)
-    return request, prepared(chosen, has_regions=request.regions is not None), runtime
+    return request, chosen, Runtime(jobs, device, progress, cache)

@@ -5,17 +5,21 @@ from typing import Any
 
 from rich.filesize import decimal
 
+from .opening import asked
 from .phrasing import count, listing, quote
 from .reasons import in_words
 from .regions.reference import Reference
 from .report.wording import how_chosen
-from .request import Request
 from .results import Filter, Grouping, HubOrigin, Record, Result, Sampling, SideTable
 from .rows.corpus import Corpus, choose_rows
 from .runtime import Runtime
 from .sources import open_source
 
 CLASSES_SHOWN = 30
+ONLY_FOR_CHECK = {
+    *("predictions", "compare", "enhance", "resample", "enhance_model"),
+    *("policy", "listen", "scheduler", "device"),
+}
 
 
 class ClassSize(Record):
@@ -66,13 +70,14 @@ class Preview(Result, Record):
         return "\n".join([*lines, *[""] * bool(remarks), *remarks])
 
 
-def dry_run(source: Any, *, cache: bool = True, progress: bool = True, **reading: Any) -> Preview:
+def dry_run(source: Any, **options: Any) -> Preview:
     """The columns that `check` would choose, and the rows and groups of each class.
 
-    It takes `seed`, and the arguments of `check` that say how to read the data.
+    It takes the arguments of `check`, and passes over those that bear only on the measuring.
     """
-    request = Request.of(**reading, is_dry_run=True)
-    runtime = Runtime(progress=progress, cache=cache)
+    request, _, runtime = asked(
+        downloads_later=True, **{k: v for k, v in options.items() if k not in ONLY_FOR_CHECK}
+    )
     corpus = choose_rows(open_source(source, request, runtime), request)
     return _preview(corpus, _of_regions(corpus, runtime))
 

@@ -41,7 +41,7 @@ class Runtime:
             total=total,
             unit=unit,
             unit_scale=unit == "B",
-            leave=False,
+            leave=not is_watched,  # a log cannot erase it, so its line is ended
             delay=max(interval, 0.5),
             mininterval=interval,
             disable=not self.progress,

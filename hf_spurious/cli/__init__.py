@@ -13,9 +13,9 @@ from .cache import cache
 from .card import card
 from .categorize import categorize
 from .check import check
+from .command import Command
 from .demo import demo
 from .enhance import enhance
-from .flags import Command
 from .hallucination import hallucination
 from .review import review
 from .trim import trim
@@ -24,8 +24,8 @@ from .vad import vad
 COMMANDS: dict[str, list[Command]] = {
     "Check": [demo, check, card],
     "Guard against leaked speech": [vad, review],
-    "Change the data, and test a recogniser": [enhance, trim, categorize, hallucination],
-    "Repair and enlarge a corpus": [augment, baseline],
+    "Repair and enlarge a corpus": [augment, baseline, enhance],
+    "Decide about silence": [trim, categorize, hallucination],
     "Maintain": [cache],
 }
 

@@ -7,7 +7,8 @@ import typer
 
 from ..errors import InputError
 from . import flags
-from .console import Traceback, running, tell
+from .command import takes
+from .console import say, tell
 
 MEASURING = {
     name: kind
@@ -16,12 +17,18 @@ MEASURING = {
 }
 
 
-@flags.takes(flags.POLICY, MEASURING, flags.DETECTOR, flags.SEED, flags.JOBS, flags.CACHE)
+@takes(
+    flags.DECLARED,
+    MEASURING,
+    flags.DETECTOR,
+    flags.SEED,
+    flags.RUNNING,
+)
 def card(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="REPORT_JSON|SOURCE",
+            metavar="REPORT|SOURCE",
             help="The report.json of a check. Or a data set, for its non-speech fields alone.",
         ),
     ],
@@ -37,31 +44,28 @@ def card(
     templates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Templates to use in place of ours.")
     ] = None,
-    traceback: Traceback = False,
     **given: Any,
 ) -> None:
     """Print a report, or a data set's non-speech fields, for its card; or put them there."""
-    with running(traceback):
-        if readme and pr:
-            raise InputError("--readme edits a file, and --pr the card on the Hub. Pass only one.")
-        if repo and not pr:
-            raise InputError("--repo says where a pull request goes. Add --pr.")
-        from ..card import UploadError, open_pull_request, render_section, update_readme
-        from ..describing.subject import subject_of
+    if readme and pr:
+        raise InputError("--readme edits a file, and --pr the card on the Hub. Pass only one.")
+    if repo and not pr:
+        raise InputError("--repo says where a pull request goes. Add --pr.")
+    from ..card import UploadError, open_pull_request, render_section, update_readme
+    from ..describing.subject import subject_of
 
-        report = subject_of(source, **given)
-        if readme:
-            changed = update_readme(readme, report, templates)
-            tell(f"Wrote {readme}" if changed else f"{readme} is up to date.")
-        elif pr:
-            try:
-                url = open_pull_request(report, repo, templates=templates)
-            except UploadError as error:
-                raise InputError(error.with_command(source, templates)) from error
-            if url:
-                typer.echo(url)
-            else:
-                tell("The card on the Hub is up to date.")
+    report = subject_of(source, **given)
+    if readme:
+        changed = update_readme(readme, report, templates)
+        tell(f"Wrote {readme}" if changed else f"{readme} is up to date.")
+    elif pr:
+        try:
+            url = open_pull_request(report, repo, templates=templates)
+        except UploadError as error:
+            raise InputError(error.with_command(source, templates)) from error
+        if url:
+            say(url)
         else:
-            # As bytes, since a card is UTF-8 whatever the console's encoding.
-            typer.echo(render_section(report, templates).encode(), nl=False)
+            tell("The card on the Hub is up to date.")
+    else:
+        say(render_section(report, templates).encode())  # a card is UTF-8, whatever the console

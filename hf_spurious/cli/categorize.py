@@ -1,17 +1,14 @@
 """`hf-spurious categorize`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ..phrasing import quote
-from ..report.terminal import inert
 from . import flags
-from .console import Traceback, running, say, tell
-
-if TYPE_CHECKING:
-    from ..reviewing.sitting import Reviewed
+from .command import takes
+from .console import announce, show, tell
 
 
 def _sorting(kind: Any, metavar: str, help: str) -> Any:
@@ -33,7 +30,7 @@ SORTING: flags.Flags = {
 }
 
 
-@flags.takes(
+@takes(
     flags.POLICY,
     SORTING,
     flags.READING,
@@ -41,9 +38,8 @@ SORTING: flags.Flags = {
     flags.DETECTOR,
     flags.REGIONS,
     flags.SEED,
-    flags.JOBS,
+    flags.RUNNING,
     flags.DEVICE,
-    flags.CACHE,
 )
 def categorize(
     source: flags.Source,
@@ -56,24 +52,18 @@ def categorize(
     ] = False,
     port: flags.Port = 0,
     open_browser: flags.OpenBrowser = True,
-    json: Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")] = False,
-    traceback: Traceback = False,
+    json: flags.Json = False,
     **given: Any,
 ) -> None:
     """Sort non-speech clips and long gaps, and keep, tag or drop each as the policy says."""
+    from ..categorizing import folder
 
-    def announce(address: str, state: "Reviewed") -> None:
-        tell(f"{state}\nListen at {address}\nFinish with Q on the page, or Ctrl-C here.")
-
-    with running(traceback):
-        from ..categorizing import folder
-
-        given |= {"listen": listen, "port": port, "open_browser": open_browser}
-        done = folder.categorize(source, out, on_ready=announce, **given)
-        say(done.to_json() if json else inert(str(done)))
-        if done.folder:
-            tell(f"Wrote {quote(done.folder)}.")
-        elif done.review:
-            tell(f"To write the data set, pass --review {quote(done.review)} --out DIR.")
-        elif not json:
-            tell("Nothing was written. Add --listen to correct the categories, or --out DIR.")
+    given |= {"listen": listen, "port": port, "open_browser": open_browser}
+    done = folder.categorize(source, out, on_ready=announce, **given)
+    show(done, json)
+    if done.folder:
+        tell(f"Wrote {quote(done.folder)}.")
+    elif done.review:
+        tell(f"To write the data set, pass --review {quote(done.review)} --out DIR.")
+    elif not json:
+        tell("Nothing was written. Add --listen to correct the categories, or --out DIR.")

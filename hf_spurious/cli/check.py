@@ -1,46 +1,55 @@
 """`hf-spurious check`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..errors import InputError
-from ..report.terminal import inert
+from ..report.repairs import BACKGROUND, TRIM, repairs
 from ..saving import prepare_folder
-from ..settings import Settings
 from . import flags
-from .console import Traceback, running, say, show, tell
+from .augment import augment
+from .command import takes, to_paste
+from .console import show, show_report, tell
+from .trim import trim
+
+if TYPE_CHECKING:
+    from ..report.model import Report
+
+EXTRA_PANEL = "Showing more, with the same verdict"
+EXTRA: flags.Flags = {
+    "predictions": flags.flag(
+        Path, "FILE", "Your model's scores: how much of its AUC remains?", EXTRA_PANEL
+    ),
+    "compare": flags.flag(
+        list[str],
+        "A,B",
+        "Other features, regions or modelling; or all. "
+        "Single lines: spectrogram, wav2vec2, wav2vec2=MODEL, speech, whole.",
+        EXTRA_PANEL,
+    ),
+    **flags.switch("enhance", "The probes on enhanced audio.", EXTRA_PANEL),
+    **flags.processing(EXTRA_PANEL),
+}
+REVIEW = flags.flag(str, "FILE", "Honour the decisions that `review` saved.", flags.DETECTING_PANEL)
+SCHEDULER = flags.flag(
+    str, "ADDRESS", "Measure the rows on this Dask cluster.", flags.RUNNING_PANEL
+)
 
 
-@flags.takes(
+@takes(
+    flags.DECLARED,
     flags.READING,
     flags.LABELS,
     flags.DETECTOR,
     flags.REGIONS,
+    {"review": REVIEW},
+    EXTRA,
     flags.TRAINER,
-    {"enhance": flags.flag(bool, None, "Also show the probes on enhanced audio.", None)},
-    flags.PROCESSING,
-    {"policy": flags.flag(Path, "FILE", "What it declares goes on the card.", None)},
-    flags.JOBS,
+    flags.RUNNING,
     flags.DEVICE,
-    flags.CACHE,
-    {
-        "review": flags.flag(
-            str, "FILE", "Honour the decisions that `review` saved.", flags.DETECTING_PANEL
-        ),
-        "predictions": flags.flag(
-            Path, "FILE", "Your model's scores: how much of its AUC remains?", None
-        ),
-        "compare": flags.flag(
-            list[str],
-            "A,B",
-            "Also show other features, regions or modelling; or all. "
-            "Single lines: spectrogram, wav2vec2, wav2vec2=MODEL, speech, whole.",
-            None,
-        ),
-        "scheduler": flags.flag(str, "ADDRESS", "Measure the rows on this Dask cluster.", None),
-    },
+    {"scheduler": SCHEDULER},
 )
 def check(
     source: flags.Source,
@@ -52,44 +61,45 @@ def check(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Gets the page, report.json, scores and card.md."),
+        typer.Option(metavar="DIR", help="Gets report.html, report.json, scores.csv and card.md."),
     ] = None,
     listen: Annotated[
         bool, typer.Option("--listen", help="Put non-speech excerpts in report.html.")
     ] = False,
-    json: Annotated[bool, typer.Option("--json", help="Print the report alone, as JSON.")] = False,
-    traceback: Traceback = False,
+    json: flags.Json = False,
     **given: Any,
-) -> None:
+) -> int:
     """Test whether the non-speech of the recordings predicts their label.
 
     Exit status: 0 no evidence, 1 flagged, 2 error, 3 inconclusive.
     """
-    with running(traceback):
-        if dry_run:
-            return _show_preview(source, given, json)
-        from .. import pipeline
+    if dry_run:
+        from .. import preview
 
-        if out:
-            prepare_folder(out)
-        elif listen:
-            raise InputError("--listen puts audio in report.html. Add --out DIR to get that page.")
-        report = pipeline.check(source, listen=listen, **given)
-        if json:
-            typer.echo(report.to_json())
-        else:
-            show(report)
-        if out:
-            tell(f"Wrote {report.save(out) / 'report.html'}, report.json, scores.csv and card.md")
-    raise typer.Exit(report.exit_code)
+        show(preview.dry_run(source, **given), json)
+        return 0
+    from .. import pipeline
+
+    if out:
+        prepare_folder(out)
+    elif listen:
+        raise InputError("--listen puts audio in report.html. Add --out DIR to get that page.")
+    report = pipeline.check(source, listen=listen, **given)
+    show_report(report, json)
+    if out:
+        tell(f"Wrote {report.save(out) / 'report.html'}, report.json, scores.csv and card.md")
+    if not json:
+        _offer_repairs(report, source, given)
+    return report.exit_code
 
 
-def _show_preview(source: str, given: dict[str, Any], as_json: bool) -> None:
-    from ..preview import dry_run
-    from ..request import READING
-
-    changes = {name: given.pop(name) for name in Settings.model_fields if name in given}
-    seed = Settings.load(given.pop("settings", None), **changes).seed
-    reading = {name: value for name, value in given.items() if name in (*READING, "cache")}
-    preview = dry_run(source, seed=seed, **reading)
-    say(preview.model_dump_json(indent=2, ensure_ascii=True) if as_json else inert(str(preview)))
+def _offer_repairs(report: "Report", source: str, given: dict[str, Any]) -> None:
+    """With the same flags, but for all the rows."""
+    same = {name: value for name, value in given.items() if name != "max_rows"}
+    same["out"] = "NEW_FOLDER"
+    commands = {
+        TRIM: to_paste(trim, source, same),
+        BACKGROUND: to_paste(augment, source, same | {"method": "background"}),
+    }
+    for repair in repairs(report):
+        tell(f"To try the repair: {commands[repair]}")

@@ -5,23 +5,26 @@ import logging
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 from rich.console import Console
 
 from ..errors import InputError, is_out_of_memory
 from ..report.terminal import inert, summary
+from ..results import Result
 
 if TYPE_CHECKING:
     from ..report.model import Report
+    from ..reviewing.sitting import Reviewed
 
 ERROR, INTERRUPTED = 2, 130
 WIDEST = 100
 
-Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. By default all.")]
-Traceback = Annotated[bool, typer.Option("--traceback", help="Show where an error arose.")]
+# The real standard output. While a command runs, what a library prints goes to standard error.
+_output: ContextVar[TextIO] = ContextVar("output")
 
 
 class _Remarks(logging.Handler):
@@ -34,17 +37,34 @@ def tell(text: str) -> None:
     typer.echo(inert(text), err=True)
 
 
-def show(report: "Report") -> None:
-    console = Console()
+def say(text: str | bytes) -> None:
+    """To standard output: a line, in whatever its encoding can hold, or bytes as they are."""
+    output = _output.get()
+    if isinstance(text, str):
+        encoding = output.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=output, flush=True)
+    else:
+        typer.echo(text, output, nl=False)
+
+
+def show(result: Result, as_json: bool) -> None:
+    say(result.to_json() if as_json else inert(str(result)))
+
+
+def show_report(report: "Report", as_json: bool = False) -> None:
+    """In colour, and as wide as the terminal."""
+    if as_json:
+        say(report.to_json())
+        return
+    console = Console(file=_output.get())
     with console.capture() as captured:  # on a closed pipe rich would exit with 1: "flagged"
         console.print(summary(report, min(console.width, WIDEST)), soft_wrap=True)
     say(captured.get().removesuffix("\n"))
 
 
-def say(text: str) -> None:
-    """To standard output, whatever its encoding can hold."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+def announce(address: str, state: "Reviewed") -> None:
+    """That a page for listening is ready."""
+    tell(f"{state}\nListen at {address}\nFinish with Q on the page, or Ctrl-C here.")
 
 
 @contextmanager
@@ -53,9 +73,10 @@ def running(show_traceback: bool) -> Iterator[None]:
     logger, remarks = logging.getLogger("hf_spurious"), _Remarks()
     logger.setLevel(logging.INFO)
     logger.addHandler(remarks)
+    _output.set(sys.stdout)
     try:
-        yield
-        sys.stdout.flush()
+        with redirect_stdout(sys.stderr):
+            yield
     except KeyboardInterrupt:
         tell("Interrupted.")
         raise typer.Exit(INTERRUPTED) from None

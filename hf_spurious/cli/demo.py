@@ -2,24 +2,23 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-import typer
+from . import flags
+from .command import takes
+from .console import say, show_report
 
-from .console import Jobs, Traceback, running, show
 
-
-def demo(jobs: Jobs = None, traceback: Traceback = False) -> None:
+@takes(flags.JOBS)
+def demo(**given: Any) -> None:
     """Check a small made-up corpus with a planted hum, and its twin without. Works offline."""
-    with running(traceback), TemporaryDirectory() as scratch:
-        from .. import pipeline
-        from ..demo import TWINS, write_corpus
+    from .. import pipeline
+    from ..demo import TWINS, write_corpus
 
+    with TemporaryDirectory() as scratch:
         for number, (story, hum) in enumerate(TWINS, 1):
-            typer.secho(f"{number}. {story}", bold=True)
-            show(
-                pipeline.check(
-                    write_corpus(Path(scratch, str(number)), hum), jobs=jobs, cache=False
-                )
-            )
-            typer.echo()
-        typer.echo("Now try your own: hf-spurious check FOLDER")
+            say(f"{number}. {story}")
+            folder = write_corpus(Path(scratch, str(number)), hum)
+            show_report(pipeline.check(folder, cache=False, **given))
+            say("")
+    say("Now try your own: hf-spurious check FOLDER")

@@ -1,8 +1,5 @@
 """The flags that several commands share, so that each means one thing everywhere."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -13,21 +10,36 @@ from pydantic.fields import FieldInfo
 from ..settings import DetectorSettings, Settings, TrainerSettings
 
 Flags = dict[str, Any]
-Command = Callable[..., None]
+NO = "no_"  # starts the name of a switch that turns an argument off
 Source = Annotated[
-    str, typer.Argument(metavar="SOURCE", help="org/name on the Hub, a folder, or a table.")
+    str, typer.Argument(metavar="SOURCE", help="A folder, a table, or org/name on the Hub.")
 ]
+Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
+NewFolder = Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the copy.")]
 Port = Annotated[
-    int, typer.Option(metavar="N", help="The page's, on 127.0.0.1.", show_default="a free one")
+    int,
+    typer.Option(metavar="N", help="The page's. By default a free one.", show_default=False),
 ]
 OpenBrowser = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in a browser.")]
 READING_PANEL, DETECTING_PANEL = "Reading the data", "Finding the speech"
+SETTINGS_PANEL, RUNNING_PANEL = "Settings", "Running"
 
 
-def flag(kind: Any, metavar: str | None, help: str | None, panel: str | None, **more: Any) -> Any:
+def flag(kind: Any, metavar: str | None, help: str | None, panel: str | None) -> Any:
     """None means "not given", so that a file or a function's own default keeps its say."""
-    option = typer.Option(metavar=metavar, help=help, rich_help_panel=panel, **more)
+    option = typer.Option(metavar=metavar, help=help, rich_help_panel=panel)
     return Annotated[kind | None, option]
+
+
+def switch(name: str, help: str | None, panel: str | None, is_on: bool = False) -> Flags:
+    """`--name` and `--no-name`. Help shows only the one that changes the default."""
+
+    def option(spelled: str, is_hidden: bool) -> Any:
+        dashed = f"--{spelled.replace('_', '-')}"
+        made = typer.Option(dashed, help=help, rich_help_panel=panel, hidden=is_hidden)
+        return Annotated[bool | None, made]
+
+    return {name: option(name, is_on), NO + name: option(NO + name, not is_on)}
 
 
 def _data(metavar: str, help: str, kind: Any = str) -> Any:
@@ -37,22 +49,20 @@ def _data(metavar: str, help: str, kind: Any = str) -> Any:
 def of_fields(model: type[BaseModel], panel: str, *names: str) -> Flags:
     """A flag for each field of a model, or for the named ones. A field's `title` is its metavar."""
     fields = model.model_fields
-    return {name: _of_field(fields[name], panel) for name in names or fields}
+    each = (_of_field(name, fields[name], panel) for name in names or fields)
+    return {name: kind for flags in each for name, kind in flags.items()}
 
 
-def _of_field(field: FieldInfo, panel: str) -> Any:
+def _of_field(name: str, field: FieldInfo, panel: str) -> Flags:
     kinds = {field.annotation, *get_args(field.annotation)}
     kind = next((each for each in (bool, int, float) if each in kinds), str)
-    metavar = None if kind is bool else field.title or {int: "N", float: "X"}.get(kind, "NAME")
-    shown = kind is not bool and field.default not in (None, ()) and str(field.default)
-    is_repeated = field.default == ()
-    return flag(
-        list[str] if is_repeated else kind,
-        metavar,
-        field.description,
-        panel,
-        show_default=shown and shown.removesuffix(".0"),
-    )
+    if kind is bool:
+        return switch(name, field.description, panel, is_on=field.default is True)
+    metavar = field.title or {int: "N", float: "X"}.get(kind, "NAME")
+    if field.default == ():
+        return {name: flag(list[str], metavar, field.description, panel)}
+    default = f" By default {str(field.default).removesuffix('.0')}." * (field.default is not None)
+    return {name: flag(kind, metavar, f"{field.description}{default}", panel)}
 
 
 READING: Flags = {
@@ -76,7 +86,7 @@ LABELS: Flags = {
     "threshold": _data("X", "Cut a numeric label: < X and >= X.", float),
 }
 DETECTOR: Flags = of_fields(DetectorSettings, DETECTING_PANEL) | {
-    "settings": flag(Path, "FILE", "Settings, in TOML. Flags override it.", None)
+    "settings": flag(Path, "FILE", "Settings, in TOML. Flags override it.", SETTINGS_PANEL)
 }
 REGIONS: Flags = {
     "regions": flag(
@@ -89,39 +99,26 @@ REGIONS: Flags = {
         str, "SOURCE", "Find the speech on this other version of the audio.", DETECTING_PANEL
     ),
 }
-SEED = of_fields(Settings, "Settings", "seed")
-TRAINER = of_fields(Settings, "Settings", "probes", "chunk_seconds", *TrainerSettings.model_fields)
-PROCESSING: Flags = {
-    "resample": flag(int, "HZ", "First bring every file to this rate.", None),
-    "enhance_model": flag(
-        Path, "PATH", "DeepFilterNet3_onnx.tar.gz. By default it is downloaded.", None
-    ),
-}
+SEED = of_fields(Settings, SETTINGS_PANEL, "seed")
+TRAINER = of_fields(
+    Settings, SETTINGS_PANEL, "probes", "chunk_seconds", *TrainerSettings.model_fields
+)
 POLICY: Flags = {"policy": flag(Path, "FILE", "The policy, in TOML. Flags override it.", None)}
-JOBS: Flags = {"jobs": flag(int, "N", "Cores to use. By default all.", None)}
-DEVICE: Flags = {"device": flag(str, "D", "Where torch runs.", None, show_default="cpu")}
-CACHE: Flags = {
-    "cache": flag(
-        bool, None, "Keep each row's measurements, to use again.", None, show_default="on"
-    )
+DECLARED: Flags = {
+    "policy": flag(Path, "FILE", "What this policy declares goes on the card.", None)
+}
+JOBS: Flags = {"jobs": flag(int, "N", "Cores to use. By default all.", RUNNING_PANEL)}
+RUNNING = JOBS | switch("cache", "Neither read nor write the cache.", RUNNING_PANEL, is_on=True)
+DEVICE: Flags = {"device": flag(str, "D", "Where torch runs. By default cpu.", RUNNING_PANEL)}
+TRACEBACK: Flags = {
+    "traceback": switch("traceback", "Show where an error arose.", RUNNING_PANEL)["traceback"]
 }
 
 
-def takes(*groups: Flags) -> Callable[[Command], Command]:
-    """The command gets these flags too. Those that were given arrive in its `**given`."""
-    flags = {name: kind for group in groups for name, kind in group.items()}
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**values: Any) -> None:
-            command(**{k: v for k, v in values.items() if k not in flags or v not in (None, [])})
-
-        *own, _ = inspect.signature(command).parameters.values()
-        added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-            for name, kind in flags.items()
-        ]
-        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        return run
-
-    return decorate
+def processing(panel: str | None) -> Flags:
+    return {
+        "resample": flag(int, "HZ", "First bring every file to this rate.", panel),
+        "enhance_model": flag(
+            Path, "PATH", "DeepFilterNet3_onnx.tar.gz. By default it is downloaded.", panel
+        ),
+    }

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from ..report.terminal import inert
 from ..saving import prepare_folder
 from . import flags
-from .console import Traceback, running, say, tell
+from .command import takes
+from .console import show, tell
 
 
-@flags.takes(
+@takes(
     {
         "detectors": flags.flag(
             str, "A,B", "The detectors to try. By default all that are installed.", None
@@ -20,7 +20,7 @@ from .console import Traceback, running, say, tell
     flags.READING,
     flags.DETECTOR,
     flags.SEED,
-    flags.JOBS,
+    flags.RUNNING,
 )
 def vad(
     source: flags.Source,
@@ -35,22 +35,20 @@ def vad(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Gets timeline.png and vad.json.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the scores alone, as JSON.")] = False,
-    traceback: Traceback = False,
+    json: flags.Json = False,
     **given: Any,
 ) -> None:
     """Score the speech detectors against a reference, and recommend a setting.
 
     Flags for finding the speech add a line, `yours`, to the table.
     """
-    with running(traceback):
-        from ..vad import score_detectors
+    from ..vad import score_detectors
 
-        if out:
-            prepare_folder(out)
-        scores = score_detectors(source, reference, **given)
-        say(scores.to_json() if json else inert(str(scores)))
-        if out:
-            tell(f"Wrote {scores.save(out) / 'timeline.png'} and vad.json")
-        elif not json:
-            tell("Add --out DIR for a timeline of the detectors against the reference.")
+    if out:
+        prepare_folder(out)
+    scores = score_detectors(source, reference, **given)
+    show(scores, json)
+    if out:
+        tell(f"Wrote {scores.save(out) / 'timeline.png'} and vad.json")
+    elif not json:
+        tell("Add --out DIR for a timeline of the detectors against the reference.")

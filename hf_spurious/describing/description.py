@@ -1,6 +1,5 @@
 """The card's non-speech fields for a data set that needs no label."""
 
-import logging
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -9,8 +8,7 @@ from .. import __version__
 from ..card.placeholders import public_settings
 from ..measure.summary import non_speech_of
 from ..measure.workers import measure
-from ..opening import open_recordings
-from ..phrasing import count
+from ..opening import open_recordings, tell_what_is_read
 from ..policy import Policy
 from ..reasons import UNREADABLE
 from ..request import Location
@@ -19,8 +17,6 @@ from ..rows.recordings import sampled
 from ..settings import DetectorSettings, Settings
 from ..stating.statement import statement_of
 from ..study import refuse_if_unreadable
-
-logger = logging.getLogger("hf_spurious")
 
 
 def describe(
@@ -70,7 +66,7 @@ def describe(
     is_unlisted = remote is not None and remote.is_partly_listed
     is_sample = is_unlisted or len(rows.rows) < len(every.rows)
     statement = statement_of(rows, policy)
-    logger.info(f"Reading {'a sample of ' * is_sample}{count(len(rows.rows), 'row')}.")
+    tell_what_is_read(rows, is_sample)
     measured = measure(rows.read(), len(rows.rows), chosen, runtime)
     unreadable = int((measured["problem"] == UNREADABLE).sum())
     refuse_if_unreadable(rows, rows.measured, measured)

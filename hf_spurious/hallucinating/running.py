@@ -1,6 +1,5 @@
 """From a source and a recogniser to the result."""
 
-import logging
 import os
 from collections import Counter
 from typing import Any
@@ -18,7 +17,6 @@ from .recognisers import GivenModel, load_recogniser
 from .slicing import Slicer
 from .trial import Trial
 
-logger = logging.getLogger(__name__)
 Location = str | os.PathLike[str]
 
 
@@ -68,8 +66,6 @@ def hallucination(
         saving.refuse_bad_out(opened, out, sounds)
     recogniser = None if model is None else load_recogniser(model, language, opened.runtime.device)
 
-    for note in opened.recordings.notes:
-        logger.info(note.text)
     cut = Slicer(opened, policy).build(files)
     remarks.refuse_if_empty(cut)
     if out is not None:

@@ -10,6 +10,7 @@ from ..reasons import in_words
 from . import side_by_side, wording
 from .model import Report
 from .plots import comparisons_plot, scores_plot, spectra_plot
+from .repairs import repair_steps
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__ or "", "."),
@@ -28,6 +29,7 @@ def page(report: Report) -> str:
     return _TEMPLATES.get_template("page.html").render(
         report=report,
         data=report.data,
+        repair_steps=repair_steps(report),
         classes=classes,
         band=band,
         score_plots=[(scores, scores_plot(scores, classes)) for scores in report.scores_by_class],

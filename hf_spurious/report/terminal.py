@@ -11,6 +11,7 @@ from rich.text import Text
 from ..phrasing import count, listing, quote
 from ..reasons import in_words
 from ..results.enhancement import SideBySide
+from .repairs import repair_steps
 from .side_by_side import sentences, terminal_lines
 from .wording import (
     COMPARISON_KEY,
@@ -42,6 +43,7 @@ def summary(report: "Report", width: int = 80) -> Text:
     sections = {
         "Why": report.reasons[:MOST_REASONS],
         "Next": report.next_steps,
+        "Repair": repair_steps(report),
         "Model": [report.predictions.text] if report.predictions else [],
         "Probes": probes,
         "Data": [f"{what_was_read(report.data)} {how_detected(report)}", how_processed(report)],

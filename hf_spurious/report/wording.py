@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..phrasing import count, listing, quote, quote_all
 from ..results import ProbeResult, Review
+from .repairs import is_repaired
 
 if TYPE_CHECKING:
     from ..preview import Preview
@@ -96,9 +97,11 @@ def how_detected(report: "Report") -> str:
 
 
 def how_processed(report: "Report") -> str:
-    if not (report.policy and report.policy.is_enhanced):
-        return ""
-    return "This is an enhanced copy, which can hide a confound or make one: check the original."
+    if report.policy and report.policy.is_enhanced:
+        return (
+            "This is an enhanced copy, which can hide a confound or make one: check the original."
+        )
+    return "This is a repaired copy, so the verdict is not the original's." * is_repaired(report)
 
 
 def how_chosen(data: "Data | Preview") -> list[str]:
