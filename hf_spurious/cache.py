@@ -18,7 +18,7 @@ from typing import Self
 import xxhash
 from huggingface_hub import constants
 
-from .errors import PublicError
+from .errors import InputError, PublicError
 from .phrasing import quote
 from .saving import drafted
 
@@ -97,7 +97,13 @@ class Cache:
                 path.unlink(missing_ok=True)
 
     def clear(self) -> None:
-        self.prune(-1)
+        try:
+            self.prune(-1)
+        except OSError as error:
+            raise InputError(
+                f"Cannot clear the cache in {quote(self.folder)}: {error.strerror}. "
+                "Make it writable, or set HF_HOME to use another."
+            ) from error
 
     def _create(self) -> None:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)  # it derives from clinical audio

@@ -1,11 +1,12 @@
 """Files that are written whole or not at all."""
 
 import csv
+import errno
 import io
 import os
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -29,14 +30,37 @@ def prepare_folder(folder: str | os.PathLike[str]) -> Path:
 def save_files(folder: str | os.PathLike[str], contents: Mapping[str, str | bytes]) -> Path:
     """If one cannot be written, none is replaced: an old page never lies beside new figures."""
     path = prepare_folder(folder)
-    with _blaming(path):
-        _write_all({path / name: content for name, content in contents.items()})
-    return path
+    with _blaming(path), _written({path / name: content for name, content in contents.items()}):
+        return path
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """A link is followed, and a file that is there keeps its mode."""
-    _write_all({path: content})
+    with _written({path: content}):
+        pass
+
+
+def update_file(path: Path, changed: Callable[[bytes], bytes]) -> bool:
+    """Gives whether it changed. If another program saves it meanwhile, we start from that.
+
+    A lock would leave its file in the user's repository, and no editor would heed it.
+    """
+
+    def content() -> bytes:
+        return path.read_bytes() if path.exists() else b""
+
+    while (old := content()) != (new := changed(old)):
+        if path.exists() and not os.access(path, os.W_OK):  # replacing it would ignore that
+            raise PermissionError(errno.EACCES, "it is read-only")
+        with suppress(_OvertakenError), _written({path: new}):
+            if content() != old:
+                raise _OvertakenError
+            return True
+    return False
+
+
+class _OvertakenError(Exception):
+    pass
 
 
 @contextmanager
@@ -52,7 +76,9 @@ def drafted(path: Path) -> Iterator[BinaryIO]:
         raise
 
 
-def _write_all(contents: Mapping[Path, str | bytes]) -> None:
+@contextmanager
+def _written(contents: Mapping[Path, str | bytes]) -> Iterator[None]:
+    """All are on disk as drafts during the block, and take their places after it."""
     with ExitStack() as drafts:
         for path, content in contents.items():
             file = drafts.enter_context(drafted(Path(os.path.realpath(path))))
@@ -61,6 +87,7 @@ def _write_all(contents: Mapping[Path, str | bytes]) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
+        yield
 
 
 @contextmanager

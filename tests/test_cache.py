@@ -1,5 +1,6 @@
 """Kept work gives the same report, and is never stale."""
 
+import errno
 import os
 import resource
 import shutil
@@ -215,6 +216,16 @@ def test_the_command_shows_the_size_and_clears_only_ours(cache):
     assert first_line().startswith("0 bytes")
     assert other.exists()
     assert cache.folder.stat().st_mode & 0o077 == 0
+
+
+def test_a_cache_that_cannot_be_cleared_says_why(cache, monkeypatch):
+    def read_only(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    cache.put("rows", "key", b"data")
+    monkeypatch.setattr(os, "unlink", read_only)
+    with pytest.raises(hs.InputError, match=r"Cannot clear the cache in .*: Read-only file system"):
+        cache.clear()
 
 
 def test_a_sample_from_the_hub_is_downloaded_once_for_each_commit(hub, rows):

@@ -9,13 +9,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from corpora import dataset_of, read, write_folder
-from folders import halve, table, write
+from folders import halve, stock, table, write
 
 import hf_spurious as hs
 from hf_spurious.errors import InputError, PublicError
-from hf_spurious.saving import DRAFTS, save_files
+from hf_spurious.saving import DRAFTS, save_files, update_file
 from hf_spurious.writing import NewAudio, Outcome, Step, finishing, read_ledger, record_step
 from hf_spurious.writing.place import RENAMED, STAND_IN, locked
 
@@ -33,6 +34,17 @@ def work(row):
 
 write(sys.argv[1], sys.argv[2], work)
 """
+STUCK = """
+import sys, time
+from folders import write
+
+def work(row):
+    print("working", flush=True)
+    time.sleep(120)
+
+write(sys.argv[1], sys.argv[2], work, reading={"jobs": 2})
+"""
+PATHS = os.pathsep.join(map(str, Path(__file__).parents[:2]))
 
 
 @pytest.fixture
@@ -64,10 +76,9 @@ def finish(source, out):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 def test_a_killed_run_goes_on_and_trusts_no_damaged_file(source, out):
-    paths = os.pathsep.join(map(str, Path(__file__).parents[:2]))
     command = [sys.executable, "-c", KILLED, source, out]
     assert (
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": paths}).returncode
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": PATHS}).returncode
         == -signal.SIGKILL
     )
     (journal,) = out.glob(".hf-spurious/staged/*.jsonl")
@@ -75,6 +86,22 @@ def test_a_killed_run_goes_on_and_trusts_no_damaged_file(source, out):
     first = journal.read_text().split('"staged": "')[1][:32]
     os.truncate(journal.with_name(first), 100)
     assert finish(source, out) == [0, 3, 4, 5]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+@pytest.mark.parametrize("stop", ["kill", "ctrl-c"])
+def test_no_worker_outlives_a_run(stop, source, out):
+    process = subprocess.Popen(
+        [sys.executable, "-c", STUCK, source, out],
+        env=os.environ | {"PYTHONPATH": PATHS},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    assert process.stdout.readline().startswith(b"working")
+    process.kill() if stop == "kill" else os.killpg(process.pid, signal.SIGINT)
+    process.communicate(timeout=60)  # each worker holds the pipe open while it lives
+    assert finish(source, out) == list(range(6))
 
 
 def full_disk(*_):
@@ -96,6 +123,23 @@ def test_a_stop_while_finishing_redoes_no_row(step, source, out, monkeypatch):
         patch.setattr(finishing, step, full_disk)
         with pytest.raises(InputError, match="No space left"):
             write(source, out, halve)
+    assert finish(source, out) == []
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"), [(finishing.Finishing, "_move"), (pq.ParquetWriter, "write_table")]
+)
+def test_the_stock_loader_takes_no_part_for_the_whole(owner, step, source, out, monkeypatch):
+    def interrupted(*arguments, real=getattr(owner, step)):  # noqa: B008
+        real(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, step, interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            write(source, out, halve)
+    with pytest.raises(ValueError, match="Parquet file size is 0"):
+        stock(out)
     assert finish(source, out) == []
 
 
@@ -228,6 +272,17 @@ def test_files_that_belong_together_are_replaced_together_or_not_at_all(out, mon
     with pytest.raises(InputError, match=r"Cannot write into .*: No space left"):
         save_files(out, {"a": "new", "b": b"new"})
     assert content(out) == before
+
+
+def test_what_is_saved_during_an_update_is_kept(out):
+    def slow(old):
+        if not old:
+            update_file(out, lambda old: old + b"theirs ")
+        return old + b"ours"
+
+    assert update_file(out, slow)
+    assert not update_file(out, bytes)
+    assert content(out.parent) == {Path("out"): b"theirs ours"}
 
 
 def test_a_stored_ledger_is_carried_forward_and_a_result_replaces_its_like(source, out):

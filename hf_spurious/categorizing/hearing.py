@@ -5,11 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import xxhash
 
 from ..audio.cutting import Cutter
 from ..audio.signal import BLOCK, Signal
@@ -24,7 +22,10 @@ from ..opening import Opened
 from .cues import Cues, Models, hear
 from .tagger import is_onnx, load_tagger
 
-CODE = ("audioset.csv", "cues.py", "ontology.py", "tagger.py", "yamnet.py")
+CODE = tuple(
+    f"categorizing/{name}"
+    for name in ("audioset.csv", "cues.py", "ontology.py", "tagger.py", "yamnet.py")
+)
 STRETCHES = "\0stretches"  # the key, among a task's columns
 MOST_WORKERS = 4  # each holds its own copy of a transformer
 ROWS_EACH = 8
@@ -94,13 +95,7 @@ def _hear_batch(
     return rows
 
 
-def own_code_digest() -> str:
-    return xxhash.xxh3_64_hexdigest(
-        b"".join(Path(__file__).with_name(n).read_bytes() for n in CODE)
-    )
-
-
 def _method(models: Models) -> str:
     weights = models.tagger, state_of(models.tagger), models.overlap, identity(models.segmenter)
     libraries = map(installed_version, ("onnxruntime", "silero-vad", "transformers"))
-    return str([code_digest(), own_code_digest(), *weights, *libraries])
+    return str([code_digest(), code_digest(CODE), *weights, *libraries])

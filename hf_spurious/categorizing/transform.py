@@ -14,6 +14,7 @@ from ..audio.stored import StoredAudio
 from ..audio.talk import measure_talk
 from ..column_names import CATEGORY
 from ..errors import UnreadableAudioError
+from ..measure.caching import code_digest
 from ..measure.detection import Detection
 from ..policy import Policy
 from ..request import LabelMap, Location, as_text
@@ -22,7 +23,7 @@ from ..rows.text_column import choose_text
 from ..transforms import RowTransform
 from .cues import Models, hear
 from .gaps import long_gaps
-from .hearing import Stretch, hear_stretch, own_code_digest
+from .hearing import Stretch, hear_stretch
 from .judging import judge_gap, judge_row
 from .names import SPEECH, categories_in, read_map
 from .transcripts import has_words
@@ -61,7 +62,7 @@ class Categorize(RowTransform):
         self.tables = {name: dict(table) for name, table in vars(Policy.load(policy)).items()}
         is_tagged = category is None or tagger is not None
         self.models = Models.of(tagger, overlap_model, device) if is_tagged else None
-        self.code = own_code_digest()
+        self.code = code_digest(("categorizing/*.py", "categorizing/*.csv"))  # for the map's cache
 
     def reads(self, columns: list[str]) -> list[str]:
         return [name for name in self._columns(columns) if name]

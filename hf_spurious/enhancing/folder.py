@@ -23,7 +23,7 @@ CAUTION = (
 class Enhanced(Result, Written):
     def to_dict(self) -> dict[str, Any]:
         own = {"folder": str(self.folder), "notes": [*self.notes, CAUTION]}
-        return self.step.model_dump(mode="json") | own
+        return {"format": 1} | self.step.model_dump(mode="json") | own
 
     def __str__(self) -> str:
         kept = [row for row in self.rows if row.file]

@@ -3,12 +3,13 @@
 import os
 import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from typing import Generic, TypeVar
 
 from .batches import Batch, Task
@@ -51,21 +52,21 @@ class Cores(ExitStack, Generic[Result]):
 
         self.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "A worker stopped while")  # it renews one that has grown
+        theirs, _ours = map(self.enter_context, Pipe(duplex=False))
         pool = loky.ProcessPoolExecutor(
-            self._count, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
+            self._count, initializer=_follow_parent, initargs=(theirs,), env=ONE_THREAD
         )
         self.callback(pool.shutdown, kill_workers=True)
         return pool
 
 
-def _follow_parent(parent: int) -> None:
+def _follow_parent(parent: Connection) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(EOFError, OSError):
+            parent.recv_bytes()  # nothing is sent: the pipe closes when the parent ends
         os._exit(1)
 
-    if os.name == "posix":  # on Windows an orphan keeps its parent's id
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

@@ -54,6 +54,7 @@ class Reviewed(Result):
     done_seconds: float
     segments: dict[str, int]  # by mark
     recordings: dict[str, int]  # marked as a whole
+    format: int = 1
 
     def __str__(self) -> str:
         marked = [f"{n:,} {mark}" for mark, n in self.segments.items() if n]

@@ -10,6 +10,7 @@ from ..results.trim import TrimFacts
 
 
 class TrimResult(Result, BaseModel, frozen=True):
+    format: int = 1
     folder: Path
     page: Path | None
     record: TrimFacts

@@ -26,7 +26,7 @@ from .place import DROPPED, OWN, RENAMED
 from .readme import README, write_readme
 from .rows import Written, WrittenRow
 from .staging import Done, Stage
-from .tables import TABLE, changed_kind, write_tables
+from .tables import TABLE, changed_kind, hold_places, write_tables
 
 RESULT = f"{OWN}/result.json"
 Summarise = Callable[[Written], Mapping[str, Any]]
@@ -50,6 +50,7 @@ class Finishing:
         self, step: Step, earlier: Sequence[Step], changes_audio: bool, summarise: Summarise | None
     ) -> Written:
         carried, entries = self._carried, self._layout.entries
+        hold_places(self._out, self._layout)
         for entry in entries:
             self._move(entry.clip.staged, entry.part, entry.file)
         if carried:

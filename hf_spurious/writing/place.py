@@ -72,7 +72,7 @@ def claimed(out: Path, job: str) -> Iterator[None]:
                 )
             if not (out / GITIGNORE).exists():
                 write_atomically(out / GITIGNORE, NOT_PUBLISHED)
-            for draft in (*out.glob(DRAFTS), *(out / OWN).glob(DRAFTS)):
+            for draft in list(out.rglob(DRAFTS)):
                 draft.unlink()
             yield
         except OSError as error:

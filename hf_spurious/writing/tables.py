@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..saving import drafted
 from ..sources.roles import KEY, Roles
 from ..sources.typed import to_array, to_text
 from .columns import Kind, as_type, class_kind, common_type, encoded
@@ -33,6 +34,13 @@ def changed_kind(old: Kind | None, values: Sequence[Any]) -> Kind:
     return old if type == old.type else Kind(type)
 
 
+def hold_places(folder: Path, layout: Layout) -> None:
+    """Empty tables fail the stock loader, which would take audio with none for a data set."""
+    for own in layout.folders.values():
+        (folder / own).mkdir(parents=True, exist_ok=True)
+        (folder / own / TABLE).write_bytes(b"")
+
+
 def write_tables(
     folder: Path,
     layout: Layout,
@@ -52,7 +60,7 @@ def write_tables(
         writers = {}
         for part, own in layout.folders.items():
             said = roles.model_copy(update=part._asdict()).model_dump_json()
-            file = stack.enter_context((folder / own / TABLE).open("wb"))
+            file = stack.enter_context(drafted(folder / own / TABLE))
             writer = pq.ParquetWriter(file, schema.with_metadata(declared | {KEY: said}))
             writers[part] = stack.enter_context(writer)
         for batch in batches:
