@@ -1,8 +1,13 @@
 """Users' text and numbers, made fit for a one-line message."""
 
+import os
+import re
+import shlex
+import subprocess
 from collections.abc import Iterable
 
 MAX_QUOTED = 80
+PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
 
 
 def quote(text: object) -> str:
@@ -10,6 +15,17 @@ def quote(text: object) -> str:
     text = str(text)
     half = MAX_QUOTED // 2
     return repr(text if len(text) <= MAX_QUOTED else f"{text[:half]}...{text[-half:]}")
+
+
+def for_shell(*words: object, system: str = os.name) -> str:
+    """Words of a command, to be pasted on this system. cmd.exe knows no single quotes."""
+    return " ".join(map(_for_windows if system == "nt" else shlex.quote, map(str, words)))
+
+
+def _for_windows(word: str) -> str:
+    if PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    return '"' + subprocess.list2cmdline([f" {word}"])[2:]  # it quotes only what has a space
 
 
 def encodable(text: object) -> str:

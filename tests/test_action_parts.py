@@ -92,7 +92,7 @@ def test_a_library_s_words_and_bare_paths_are_hidden():
     assert public_message(error) == expected
 
 
-@pytest.mark.parametrize("example", [EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN, "'{id}_AUDIO'"])
+@pytest.mark.parametrize("example", [EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN, '"{id}_AUDIO"'])
 def test_our_own_examples_are_shown(example):
     assert public_message(InputError(f"Use {example}.")) == f"Use {example}."
 

@@ -302,5 +302,5 @@ def test_folders_named_for_split_and_class_are_given_a_pattern():
     source = in_folders(["train_a", "train_b", "test_a", "test_b"] * 6)
     with pytest.raises(hs.InputError, match="--path-pattern") as error:
         read(source)
-    pattern = str(error.value).split("'")[-2]
+    pattern = str(error.value).split('"')[-2]
     assert read(source, path_pattern=pattern, split="test").labelling.labels == TWO[:12]

@@ -237,7 +237,7 @@ def test_a_wrong_detector_is_refused_before_any_data_is_read(text, message):
 def test_a_missing_extra_names_itself(name, module, extra, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     kinds._load.cache_clear()
-    with pytest.raises(hs.InputError, match=rf"^[^\n]*pip install 'hf-spurious\[{extra}\]'$"):
+    with pytest.raises(hs.InputError, match=rf"^[^\n]*pip install 'hf-spurious\[{extra}\]'.*$"):
         hs.SpeechSegments(detector=name)
 
 

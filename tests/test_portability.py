@@ -4,6 +4,7 @@ import ast
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -16,6 +17,7 @@ from corpora import dataset_of, write_folder
 
 import hf_spurious as hs
 from hf_spurious.extras import need
+from hf_spurious.phrasing import for_shell
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -132,12 +134,13 @@ def test_we_ask_for_what_we_import_and_no_more(source):
     modules |= {n.module for _, n in source if isinstance(n, ast.ImportFrom) and not n.level}
     tops = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
     installed = packages_distributions()
-    imported = names(name for top in tops - {"hf_spurious"} for name in installed.get(top, ()))
+    # Several may share a name, as those of pyannote do.
+    givers = [names(installed[top]) for top in tops - {"hf_spurious"} if top in installed]
     extras = PROJECT["optional-dependencies"]
     optional = names(line for name in extras.keys() - {"dev"} for line in extras[name])
     core = names(PROJECT["dependencies"])
-    assert imported - optional - core == set()
-    assert core - imported == {"silero-vad"}  # we only read its weights
+    assert [some for some in givers if not some & (core | optional)] == []
+    assert core.difference(*givers) == {"silero-vad"}  # we only read its weights
 
 
 def test_all_that_users_install_has_a_floor():
@@ -149,13 +152,13 @@ def test_all_that_users_install_has_a_floor():
 @pytest.mark.parametrize(
     ("code", "cure"),
     [
-        ("import no_such_library", r"needs library\. Install it with: pip install .hf-spurious"),
-        ("import torchaudio", r"needs torchaudio, .*`pip uninstall torch .*hf-spurious\[extra\]"),
+        ("import no_such_library", r"needs library\. Install it with: .*pip install .hf-spurious"),
+        ("import torchaudio", r"needs torchaudio, .*pip uninstall torch .*hf-spurious\[extra\]"),
         (  # as transformers hides the cause
             "try: import torchaudio\nexcept OSError: raise ModuleNotFoundError('Could not import')",
             "needs torchaudio, which does not load",
         ),
-        ("raise OSError", r"fails to load \(OSError\)\. .* python -c .import library"),
+        ("raise OSError", r"fails to load \(OSError\)\. .* -c .import library"),
     ],
 )
 def test_a_library_that_does_not_load_names_its_cure(code, cure, tmp_path, monkeypatch):
@@ -166,3 +169,25 @@ def test_a_library_that_does_not_load_names_its_cure(code, cure, tmp_path, monke
     monkeypatch.delitem(sys.modules, "torchaudio", raising=False)
     with pytest.raises(hs.InputError, match=cure):
         need("library", "extra", "It")
+
+
+@pytest.mark.parametrize("has_pip", [True, False])
+def test_an_extra_goes_into_the_running_environment(has_pip, tmp_path, monkeypatch):
+    """The README never activates it, and uv makes it with no pip."""
+    monkeypatch.setattr(sys, "executable", python := str(tmp_path / "my venv/python"))
+    monkeypatch.delitem(sys.modules, "pip", raising=False)
+    monkeypatch.setattr(sys, "path", [str(tmp_path)])
+    if has_pip:
+        (tmp_path / "pip.py").touch()
+    with pytest.raises(hs.InputError) as raised:
+        need("no_such_library", "extra", "It")
+    words = shlex.split(str(raised.value).partition("with: ")[2])
+    install = ["pip", "install", "hf-spurious[extra]"]
+    assert words == ([python, "-m", *install] if has_pip else ["uv", *install, "--python", python])
+
+
+def test_commands_are_quoted_for_the_user_s_shell():
+    words = "--review", r"C:\data\é.json", "D:\\my data\\", "a&b", "{id}", 'say "a"', ""
+    on_windows = r'--review C:\data\é.json "D:\my data\\" "a&b" "{id}" "say \"a\"" ""'
+    assert for_shell(*words, system="nt") == on_windows
+    assert shlex.split(for_shell(*words, system="posix")) == list(words)

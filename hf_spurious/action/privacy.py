@@ -22,7 +22,7 @@ FULL_TEXT = (
 )
 NAMING_INPUTS = ("config", "split", "revision", "audio", "label", "group")
 COMMON_COLUMNS = {*AUDIO_NAMES, *OTHER_LABEL_NAMES, *SPEAKER_NAMES}
-OWN_WORDS = {"metadata.csv", "wav.scp", "README.md", "org/name", "'{id}_AUDIO'"}
+OWN_WORDS = {"metadata.csv", "wav.scp", "README.md", "org/name", '"{id}_AUDIO"'}
 OWN_WORDS |= {EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN}
 
 _QUOTED = r"""(?<!\w)(?:'(?P<single>(?:[^'\\]|\\.)*)'|"(?P<double>(?:[^"\\]|\\.)*)")"""

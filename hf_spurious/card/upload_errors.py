@@ -1,11 +1,10 @@
 """Why a pull request failed, and the command that tries again."""
 
-import shlex
-
 from huggingface_hub import errors
 
 from ..errors import PublicError
 from ..hub.client import LOG_IN
+from ..phrasing import for_shell
 
 
 class UploadError(PublicError):
@@ -22,7 +21,7 @@ class UploadError(PublicError):
         """The message, for someone who may see these paths."""
         command = ["hf-spurious", "card", str(report_json), "--pr", "--repo", self.repo]
         command += ["--templates", str(templates)] if templates else []
-        return f"{self.cause}\nNothing is lost. To try again: {shlex.join(command)}"
+        return f"{self.cause}\nNothing is lost. To try again: {for_shell(*command)}"
 
 
 def explain(error: Exception, repo: str) -> str:

@@ -1,9 +1,7 @@
 """Corpora that hold each recording in two formats, as CREMA-D's `AudioWAV` and `AudioMP3`."""
 
-import shlex
-
 from ..errors import InputError
-from ..phrasing import quote_all
+from ..phrasing import for_shell, quote_all
 from ..sources.files import extension
 from ..sources.source import Column
 from .columns import Columns
@@ -36,6 +34,6 @@ def refuse_copies(
     kept = folders[formats.index(".wav") if ".wav" in formats else 0]
     raise InputError(
         f"The folders {quote_all(sorted(distinct(folders)))} seem to hold the same recordings in "
-        f"different formats. Keep one: --where {shlex.quote(f'{level}={kept}')}. If the folders "
+        f"different formats. Keep one: --where {for_shell(f'{level}={kept}')}. If the folders "
         f"are the classes, pass --label {level}."
     )

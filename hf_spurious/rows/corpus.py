@@ -1,6 +1,5 @@
 """The rows to be measured, and an account of all the others."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from rich.filesize import decimal
 from ..audio.stored import RowAudio
 from ..column_names import DETECTION_COLUMNS
 from ..errors import InputError
-from ..phrasing import count, listing, quote, quote_all
+from ..phrasing import count, for_shell, listing, quote, quote_all
 from ..piece import Piece
 from ..reasons import NO_GROUP, REPEATED, UNLABELLED
 from ..request import Request
@@ -79,7 +78,7 @@ class Corpus(Recordings):
 
     def how_to_name_speakers(self) -> str:
         if pattern := self.proposed_pattern():
-            return f"The paths seem to name them: try --path-pattern {shlex.quote(pattern)}"
+            return f"The paths seem to name them: try --path-pattern {for_shell(pattern)}"
         return "Name them with --group or --path-pattern for a surer verdict."
 
 

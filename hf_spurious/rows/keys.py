@@ -1,7 +1,6 @@
 """Which column of a side table names the recordings, and how. Where that is a guess, we ask."""
 
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from itertools import islice
 
 from ..column_names import NUMBERED_NAME, SPEAKER_NAMES, is_id_name, name_key
 from ..errors import InputError
-from ..phrasing import quote, quote_all
+from ..phrasing import for_shell, quote, quote_all
 from ..sources.side_tables import Table
 from ..sources.source import Column
 from .columns import COLUMNS_SHOWN, Columns, find_column, named
@@ -142,7 +141,7 @@ class _Search:
             cure = (
                 f"Choose with {_flag(best.column)} or {_flag(rival.column)}."
                 if rival.column != best.column
-                else "Give the whole name as a template, such as --metadata-key '{id}_AUDIO'. Or "
+                else 'Give the whole name as a template, such as --metadata-key "{id}_AUDIO". Or '
                 "name that part with --path-pattern, and pass --metadata-key COLUMN=PART."
             )
             raise InputError(
@@ -219,4 +218,4 @@ def _is_doubtful(key: Key) -> bool:
 
 
 def _flag(column: str) -> str:
-    return f"--metadata-key {shlex.quote(column)}"
+    return f"--metadata-key {for_shell(column)}"

@@ -1,7 +1,6 @@
 """Which column is the label. Where that is a guess, we ask."""
 
 import re
-import shlex
 from collections.abc import Sequence
 
 from .. import lineage
@@ -19,7 +18,7 @@ from ..column_names import (
     name_words,
 )
 from ..errors import InputError, PublicError
-from ..phrasing import quote, quote_all
+from ..phrasing import for_shell, quote, quote_all
 from ..sources.sniffing import UnreadTables
 from ..sources.source import Column, Source
 from .columns import Columns, different, find_column, named, only, refuse_if_nested
@@ -130,7 +129,7 @@ def _unread_labels(source: Source, unread: UnreadTables, folders: list[str]) -> 
         )
     return (
         f"The labels may be in {quote(names[0])}, which was not read.{cure} To read it, run: "
-        f"hf-spurious check {' --metadata '.join(map(shlex.quote, words))}"
+        f"hf-spurious check {' --metadata '.join(map(for_shell, words))}"
     )
 
 

@@ -110,7 +110,7 @@ def _add_table(
                     name,
                     f"{quote(table.name)} lists {quote(listed[row])} twice, with {quote(name)} "
                     f"{quote(cells[first])} and {quote(cells[row])}. Keep one row, or join on "
-                    "more columns with a template, such as --metadata-key '{id}_{visit}'.",
+                    'more columns with a template, such as --metadata-key "{id}_{visit}".',
                 )
             cells[first] = cells[first] or cells[row]
         _add_column(joined, name, [None if row is None else cells[row] for row in rows], names)

@@ -13,8 +13,8 @@ from ..sources.source import Column
 from .partitions import distinct, is_same_partition, is_within, look_like_names
 
 FOLDER_COLUMNS = ("folder", "subfolder", "subsubfolder")
-EXAMPLE_PATTERN = r"'(?P<speaker>\d+)_(?P<label>[A-Z]+)'"
-SPLIT_AND_LABEL_PATTERN = "'(?P<split>[^/_-]+)[_-](?P<label>[^/]+)/'"
+EXAMPLE_PATTERN = r'"(?P<speaker>\d+)_(?P<label>[A-Z]+)"'
+SPLIT_AND_LABEL_PATTERN = '"(?P<split>[^/_-]+)[_-](?P<label>[^/]+)/"'
 MOST_TASKS = 10
 IN_FOLDER = r"(?P<speaker>[^/]+)/[^/]+$"
 LEAST_SPEAKERS, LEAST_IN_CLASS = 4, 3

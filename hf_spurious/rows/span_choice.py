@@ -3,7 +3,6 @@
 Many data sets of clips keep a start and an end that tell where each clip was cut from.
 """
 
-import shlex
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ import numpy as np
 from ..audio.cutting import OVERSHOOT_SECONDS, extent
 from ..column_names import RECORDING, name_key
 from ..errors import InputError, UnreadableAudioError
-from ..phrasing import listing, quote
+from ..phrasing import for_shell, listing, quote
 from ..results import Note
 from ..sources.roles import SOURCE_RECORDING
 from ..sources.source import Column, Source
@@ -206,7 +205,7 @@ def _fit(start: float, end: float, seconds: float) -> Fit:
 
 
 def _flag(pair: TimePair, *unit: str) -> str:
-    return f"--spans {shlex.quote(','.join((*pair.names, *unit)))}"
+    return f"--spans {for_shell(','.join((*pair.names, *unit)))}"
 
 
 def _span_note(pair: TimePair) -> Note:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ import yaml
 from fsspec.utils import glob_translate
 
 from ..errors import PublicError
-from ..phrasing import quote, quote_all
+from ..phrasing import for_shell, quote, quote_all
 from .files import has_audio_suffix
 from .shard import SPLIT_NAME
 
@@ -140,5 +139,5 @@ def choose_configs(configs: Sequence[Config], asked: Sequence[str], source: str)
         problem = "The data set has several configs:"
     raise PublicError(
         f"{problem} {quote_all(names, CONFIGS_SHOWN)}. Choose one, or repeat --config to pool "
-        f"several: hf-spurious check {source} --config {shlex.quote(names[0])}"
+        f"several: hf-spurious check {source} --config {for_shell(names[0])}"
     )

@@ -1,12 +1,11 @@
 """Which of a folder's tables and manifests list its recordings."""
 
 import os
-import shlex
 from pathlib import Path
 
 from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
-from ..phrasing import quote_all
+from ..phrasing import for_shell, quote_all
 from .kaldi import WAV_SCP
 from .listing import Listing, has_paths
 from .shard import Shard
@@ -57,5 +56,5 @@ def _refuse_if_several(tables: list[Path]) -> None:
         raise InputError(
             f"Several tables list recordings: {quote_all(t.relative_to(above) for t in tables)}. "
             "Pass the right one in place of the folder, such as: "
-            f"hf-spurious check {shlex.quote(str(best))}"
+            f"hf-spurious check {for_shell(best)}"
         )

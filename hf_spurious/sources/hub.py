@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +10,7 @@ from rich.filesize import decimal
 
 from ..errors import PublicError
 from ..hub.repo import Repo
-from ..phrasing import listing
+from ..phrasing import for_shell, listing
 from ..request import Request
 from ..results import HubOrigin
 from ..runtime import Runtime
@@ -57,7 +56,7 @@ def read_hub(name: str, request: Request, runtime: Runtime) -> Source:
     elif not is_readable:
         raise PublicError(_why_unreadable(repo, paths))
 
-    source = shlex.quote(repo.name) + f" --revision {origin.commit}" * bool(request.revision)
+    source = for_shell(repo.name) + f" --revision {origin.commit}" * bool(request.revision)
     configs = configs or (folder_configs(paths) if request.configs else [])
     chosen = choose_configs(configs, request.configs, source)
     files = {c.name: _in_split(c.files(paths), request.split) for c in chosen or [Config("")]}

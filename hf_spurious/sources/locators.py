@@ -43,6 +43,8 @@ class Locator:
         if (moved := find_moved(lost, folder, self._audio_files(folder))) or root == folder:
             return moved
         moved = find_moved(lost, root, self._audio_files(root))
+        if root.drive.casefold() != folder.drive.casefold():  # no relative path leads there
+            return {name: (root / to).as_posix() for name, to in moved.items()}
         return {name: posix_name(os.path.relpath(root / to, folder)) for name, to in moved.items()}
 
     def for_workers(self) -> "Locator | None":

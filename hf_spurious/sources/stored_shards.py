@@ -1,12 +1,11 @@
 """A folder's Parquet files, saved data sets and archives."""
 
 import os
-import shlex
 from pathlib import Path
 from urllib.parse import unquote
 
 from ..errors import InputError
-from ..phrasing import quote_all
+from ..phrasing import for_shell, quote_all
 from ..runtime import Runtime
 from .listing import Listing, has_paths, with_column
 from .shard import SPLIT_NAME, Shard
@@ -47,7 +46,7 @@ def _refuse_if_several_configs(shards: list[Shard], folder: Path) -> None:
     if len(configs) > 1:
         names = sorted(config.as_posix() for config in configs)
         shared = len(Path(os.path.commonpath(names)).parts)
-        example = shlex.quote(Path(names[-1]).parts[shared])
+        example = for_shell(Path(names[-1]).parts[shared])
         raise InputError(
             f"The shards are in several folders that are no splits: {quote_all(names, 8)}. "
             f"Choose one, or repeat the flag to pool them: --config {example}"

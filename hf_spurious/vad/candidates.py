@@ -1,6 +1,5 @@
 """The settings that are tried."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import combinations
@@ -12,6 +11,7 @@ from huggingface_hub import constants, get_session
 from ..detectors.kinds import DEFAULT, DETECTORS, Detector, automatic, parse, prepared
 from ..errors import InputError
 from ..hub.models import OFFLINE_CURE
+from ..phrasing import for_shell
 from ..settings import DetectorSettings
 
 USUAL = DetectorSettings()
@@ -99,7 +99,7 @@ def flags(settings: DetectorSettings) -> str:
     words = []
     for name, value in changes(settings).items():
         words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(words)
+    return for_shell(*words)
 
 
 def cost(settings: DetectorSettings) -> int:
