@@ -35,14 +35,15 @@ def work(row):
 write(sys.argv[1], sys.argv[2], work)
 """
 STUCK = """
-import sys, time
+import contextlib, os, sys, time
 from folders import write
 
 def work(row):
-    print("working", flush=True)
+    os.write(1, b"working\\n")
     time.sleep(120)
 
-write(sys.argv[1], sys.argv[2], work, reading={"jobs": 2})
+with contextlib.suppress(KeyboardInterrupt):
+    write(sys.argv[1], sys.argv[2], work, reading={"jobs": 2})
 """
 PATHS = os.pathsep.join(map(str, Path(__file__).parents[:2]))
 
@@ -95,12 +96,13 @@ def test_no_worker_outlives_a_run(stop, source, out):
         [sys.executable, "-c", STUCK, source, out],
         env=os.environ | {"PYTHONPATH": PATHS},
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         start_new_session=True,
     )
-    assert process.stdout.readline().startswith(b"working")
+    assert [process.stdout.readline().strip() for _ in range(2)] == [b"working"] * 2
     process.kill() if stop == "kill" else os.killpg(process.pid, signal.SIGINT)
-    process.communicate(timeout=60)  # each worker holds the pipe open while it lives
+    _, said = process.communicate(timeout=60)  # each worker holds the pipes open while it lives
+    assert b"Traceback" not in said
     assert finish(source, out) == list(range(6))
 
 

@@ -5,12 +5,13 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 from .batches import Batch, Task
 
@@ -33,6 +34,7 @@ class Cores(ExitStack, Generic[Result]):
     ) -> None:
         super().__init__()
         self._work, self._count, self._recall = work, max(count, 1), recall
+        self._sent = WeakSet[Future[list[Result]]]()
 
     def count(self) -> int:
         return self._count
@@ -40,7 +42,8 @@ class Cores(ExitStack, Generic[Result]):
     def submit(self, batch: Batch) -> Future[list[Result]]:
         rows = (self._work if self._count == 1 else self._recall)(batch.tasks)
         if rows is None:
-            return self._pool.submit(self._work, batch.tasks)
+            self._sent.add(future := self._pool.submit(self._work, batch.tasks))
+            return future
         finished = Future[list[Result]]()
         finished.set_result(rows)
         return finished
@@ -52,12 +55,19 @@ class Cores(ExitStack, Generic[Result]):
 
         self.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "A worker stopped while")  # it renews one that has grown
-        theirs, _ours = map(self.enter_context, Pipe(duplex=False))
+        theirs, ours = map(self.enter_context, Pipe(duplex=False))
         pool = loky.ProcessPoolExecutor(
             self._count, initializer=_follow_parent, initargs=(theirs,), env=ONE_THREAD
         )
-        self.callback(pool.shutdown, kill_workers=True)
+        self.callback(self._stop, pool, ours)
         return pool
+
+    def _stop(self, pool: Any, lifeline: Connection) -> None:
+        """Told to kill its workers while batches are queued, loky dies with a traceback."""
+        if unfinished := [future for future in self._sent if not future.done()]:
+            lifeline.close()
+            wait(unfinished)
+        pool.shutdown(kill_workers=True)
 
 
 def _follow_parent(parent: Connection) -> None:
@@ -66,7 +76,7 @@ def _follow_parent(parent: Connection) -> None:
 
     def watch() -> None:
         with suppress(EOFError, OSError):
-            parent.recv_bytes()  # nothing is sent: the pipe closes when the parent ends
+            parent.recv_bytes()  # nothing is sent: the parent closes the pipe, or ends
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
