@@ -287,6 +287,13 @@ def test_what_is_saved_during_an_update_is_kept(out):
     assert content(out.parent) == {Path("out"): b"theirs ours"}
 
 
+def test_the_readme_has_only_the_latest_account(source, tmp_path):
+    for number, facts in enumerate([{"in_words": ["Old count"]}, {"in_words": ["New count"]}, {}]):
+        source = write(source, tmp_path / str(number), summarise=lambda _, f=facts: f).folder
+    readme = (source / "README.md").read_text()
+    assert ("Old count" in readme, "New count" in readme) == (False, True)
+
+
 def test_a_stored_ledger_is_carried_forward_and_a_result_replaces_its_like(source, out):
     shutil.copy(Path(__file__).parent / "stored" / "ledger-1.json", source / "hf-spurious.json")
     stored = read_ledger(source)

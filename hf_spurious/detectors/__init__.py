@@ -16,7 +16,12 @@ LEAST_CONTRAST_DB = 3
 
 def find_speech(signal: Signal, settings: DetectorSettings) -> Heard:
     """What any of the detectors hears."""
-    found = [_hear(signal, settings)]
+    return heard_in_full(_hear(signal, settings), signal, settings)
+
+
+def heard_in_full(heard: Heard, signal: Signal, settings: DetectorSettings) -> Heard:
+    """What the detectors heard, with any loud sounds and second pass that the settings add."""
+    found = [heard]
     if settings.foreground == "sound":
         found.append(loudness.detect(signal))
     first = Heard.joined(found, signal.length)

@@ -1,6 +1,5 @@
 """From a source and a recogniser to the result."""
 
-import os
 from collections import Counter
 from typing import Any
 
@@ -8,6 +7,7 @@ from ..errors import InputError
 from ..opening import Opened, open_recordings
 from ..policy import Policy
 from ..policy.hallucination import HallucinationPolicy
+from ..request import Location
 from ..results.categories import COMMAND as CATEGORIZE
 from ..results.hallucination import Hallucination
 from ..writing import read_ledger
@@ -17,7 +17,6 @@ from .recognisers import GivenModel, load_recogniser
 from .slicing import Slicer
 from .trial import Trial
 
-Location = str | os.PathLike[str]
 
 
 def hallucination(

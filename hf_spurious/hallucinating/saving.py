@@ -12,6 +12,7 @@ from ..column_names import CATEGORY, RECORDING
 from ..errors import InputError
 from ..opening import Opened
 from ..policy import Policy
+from ..request import Location
 from ..results import Note
 from ..results.hallucination import COMMAND, Figures, Hallucination
 from ..stats.design import numbered
@@ -21,7 +22,6 @@ from .clips import LOUDEST, clip_name
 from .slicing import Slice
 
 RESULT = "hallucination.json"
-Location = str | os.PathLike[str]
 
 
 def _is_ours(source: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,10 @@ import numpy as np
 from ..audio.cutting import Cutter
 from ..audio.segments import Segments, gaps, lengths, support
 from ..audio.signal import RATE, Signal
-from ..detectors import find_non_speech, find_speech, loudness
+from ..detectors import find_non_speech, heard_in_full
 from ..detectors.heard import Heard
 from ..detectors.kinds import Detector, automatic
 from ..detectors.levelling import levelling_gain
-from ..detectors.second_pass import hear_again
 from ..errors import UnreadableAudioError
 from ..measure.batches import Task
 from ..metrics.leakage import shares
@@ -71,14 +70,7 @@ def non_speech_by_each(signal: Signal, tried: Sequence[DetectorSettings]) -> lis
     def non_speech(settings: DetectorSettings) -> Segments:
         thresholds = settings.speech_threshold, settings.silence_threshold
         parts = [hear(detector, *thresholds) for detector in automatic(settings)]
-        parts += [loudness.detect(signal)] if settings.foreground == "sound" else []
-        heard = Heard.joined(parts, signal.length)
-        between = find_non_speech(heard.segments, signal.length, settings)
-        if not (settings.second_pass and heard.is_sure):
-            return between
-        once = settings.model_copy(update={"second_pass": False, "foreground": "speech"})
-        again = hear_again(signal, between, partial(find_speech, settings=once))
-        heard = Heard.joined([heard, again], signal.length)
+        heard = heard_in_full(Heard.joined(parts, signal.length), signal, settings)
         return find_non_speech(heard.segments, signal.length, settings)
 
     return list(map(non_speech, tried))

@@ -1,7 +1,6 @@
 """A run of the writer, from the first row to the finished folder."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -16,6 +15,7 @@ from ..measure.batches import BATCH_ROWS, Task
 from ..measure.workers import each_row
 from ..opening import Opened
 from ..phrasing import quote, quote_all
+from ..request import Location
 from ..rows.columns import find_column
 from ..rows.recordings import Recordings
 from ..saving import write_atomically
@@ -27,8 +27,6 @@ from .job import digest, source_digest
 from .place import STAGED, claimed, refuse_if_inside, refuse_if_occupied, release
 from .rows import NewRow, Outcome, Row, Written
 from .staging import ROW, Done, Stage, stage_batch
-
-Location = str | os.PathLike[str]
 
 
 def write_folder(

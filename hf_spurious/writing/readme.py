@@ -92,7 +92,8 @@ def _kept(card: str) -> tuple[str, str]:
 def _section(steps: Sequence[Step]) -> str:
     commands = ", then ".join(f"`{word(step.command)}`" for step in steps if step.rows)
     part = " It holds only part of its source." * any(step.is_part for step in steps)
-    said = "".join(f"\n- {escape(text)}" for step in steps for text in step.facts.get(IN_WORDS, ()))
+    latest = next((step.facts[IN_WORDS] for step in steps[::-1] if IN_WORDS in step.facts), ())
+    said = "".join(f"\n- {escape(text)}" for text in latest)  # they cover the earlier steps too
     return (
         f"{START}\nThis copy was written by hf-spurious: {commands}.{part} `{LEDGER}` has the "
         f"settings. Any text below was written for the source.\n{said and said + BLANK}{END}\n"
