@@ -18,7 +18,6 @@ from .slicing import Slicer
 from .trial import Trial
 
 
-
 def hallucination(
     source: Any,
     model: GivenModel | None = None,
