@@ -35,10 +35,11 @@ def work(row):
 write(sys.argv[1], sys.argv[2], work)
 """
 STUCK = """
-import contextlib, os, sys, time
+import contextlib, os, signal, sys, time
 from folders import write
 
 def work(row):
+    assert signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, [])  # from its start
     os.write(1, b"working\\n")
     time.sleep(120)
 

@@ -4,11 +4,11 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from multiprocessing import Pipe
+from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
@@ -42,7 +42,9 @@ class Cores(ExitStack, Generic[Result]):
     def submit(self, batch: Batch) -> Future[list[Result]]:
         rows = (self._work if self._count == 1 else self._recall)(batch.tasks)
         if rows is None:
-            self._sent.add(future := self._pool.submit(self._work, batch.tasks))
+            pool = self._pool
+            with _ctrl_c_held():
+                self._sent.add(future := pool.submit(self._work, batch.tasks))
             return future
         finished = Future[list[Result]]()
         finished.set_result(rows)
@@ -68,6 +70,17 @@ class Cores(ExitStack, Generic[Result]):
             lifeline.close()
             wait(unfinished)
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Workers that start meanwhile inherit this. Or else Ctrl-C breaks into their imports."""
+    with ExitStack() as stack:
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # as it starts, it lets the signal through again
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _follow_parent(parent: Connection) -> None:
