@@ -8,9 +8,10 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import Any, BinaryIO
 from uuid import uuid4
+from zlib import crc32
 
 from .errors import InputError
 from .phrasing import quote
@@ -30,37 +31,26 @@ def prepare_folder(folder: str | os.PathLike[str]) -> Path:
 def save_files(folder: str | os.PathLike[str], contents: Mapping[str, str | bytes]) -> Path:
     """If one cannot be written, none is replaced: an old page never lies beside new figures."""
     path = prepare_folder(folder)
-    with _blaming(path), _written({path / name: content for name, content in contents.items()}):
-        return path
+    with _blaming(path), _in_turn():
+        _write_all({path / name: content for name, content in contents.items()})
+    return path
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """A link is followed, and a file that is there keeps its mode."""
-    with _written({path: content}):
-        pass
+    _write_all({path: content})
 
 
 def update_file(path: Path, changed: Callable[[bytes], bytes]) -> bool:
-    """Gives whether it changed. If another program saves it meanwhile, we start from that.
-
-    A lock would leave its file in the user's repository, and no editor would heed it.
-    """
-
-    def content() -> bytes:
-        return path.read_bytes() if path.exists() else b""
-
-    while (old := content()) != (new := changed(old)):
+    """Gives whether it changed. Of two runs at once, the second starts from the first's work."""
+    with _in_turn():
+        old = path.read_bytes() if path.exists() else b""
+        if (new := changed(old)) == old:
+            return False
         if path.exists() and not os.access(path, os.W_OK):  # replacing it would ignore that
             raise PermissionError(errno.EACCES, "it is read-only")
-        with suppress(_OvertakenError), _written({path: new}):
-            if content() != old:
-                raise _OvertakenError
-            return True
-    return False
-
-
-class _OvertakenError(Exception):
-    pass
+        write_atomically(path, new)
+    return True
 
 
 @contextmanager
@@ -76,9 +66,7 @@ def drafted(path: Path) -> Iterator[BinaryIO]:
         raise
 
 
-@contextmanager
-def _written(contents: Mapping[Path, str | bytes]) -> Iterator[None]:
-    """All are on disk as drafts during the block, and take their places after it."""
+def _write_all(contents: Mapping[Path, str | bytes]) -> None:
     with ExitStack() as drafts:
         for path, content in contents.items():
             file = drafts.enter_context(drafted(Path(os.path.realpath(path))))
@@ -87,6 +75,17 @@ def _written(contents: Mapping[Path, str | bytes]) -> Iterator[None]:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Among this user's runs on this machine. A lock beside the files would be published too."""
+    from filelock import FileLock  # slow to import, and `--help` does without
+
+    user = crc32(os.fsencode(os.path.expanduser("~")))  # noqa: PTH111  (`Path.home` may raise)
+    with ExitStack() as held:
+        with suppress(OSError):  # a lock that cannot be had must not cost the result
+            held.enter_context(FileLock(Path(gettempdir(), f"hf-spurious-{user}.lock"), 60))
         yield
 
 
@@ -96,7 +95,7 @@ def _blaming(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"Cannot write into {quote(folder)}: {error.strerror}. Choose another folder."
+            f"Cannot write into {quote(folder)}: {error.strerror}. Mend that, or choose another."
         ) from error
 
 

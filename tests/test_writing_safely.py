@@ -277,15 +277,19 @@ def test_files_that_belong_together_are_replaced_together_or_not_at_all(out, mon
     assert content(out) == before
 
 
-def test_what_is_saved_during_an_update_is_kept(out):
-    def slow(old):
-        if not old:
-            update_file(out, lambda old: old + b"theirs ")
-        return old + b"ours"
+def test_two_runs_that_save_to_one_place_take_turns(tmp_path):
+    card, waiting = tmp_path / "card", []
 
-    assert update_file(out, slow)
-    assert not update_file(out, bytes)
-    assert content(out.parent) == {Path("out"): b"theirs ours"}
+    def first(old):
+        waiting.append(threads.submit(update_file, card, lambda old: old + b" second"))
+        waiting.append(threads.submit(save_files, tmp_path, {"report": "second"}))
+        assert not wait(waiting, 0.2).done
+        return old + b"first"
+
+    with ThreadPoolExecutor() as threads:
+        assert update_file(card, first)
+    assert not update_file(card, bytes)
+    assert content(tmp_path) == {Path("card"): b"first second", Path("report"): b"second"}
 
 
 def test_the_readme_has_only_the_latest_account(source, tmp_path):
