@@ -13,7 +13,9 @@ def copies_of(rows):
     return [replace(row, name=f"copy_{row.name}", samples=0.9 * row.samples) for row in rows]
 
 
-def write_lineage(folder, real, copies=(), method="voice", tested=(), dropped=(), text=None):
+def write_lineage(
+    folder, real, copies=(), method="voice", tested=(), dropped=(), text=None, learnt=()
+):
     """Speakers 0 and 1 lend each other their voices, and so do 2 and 3, and so on."""
 
     def cells(row, is_copy):
@@ -25,6 +27,7 @@ def write_lineage(folder, real, copies=(), method="voice", tested=(), dropped=()
             "split": "test" if row.speaker in tested and not is_copy else "train",
             lineage.METHOD: method if is_copy else None,
             lineage.DONOR: f"s{number ^ 1:02d}" if is_copy else None,
+            lineage.LEARNT_BY: "tts" if row.speaker in learnt else None,
             lineage.FAMILY: f"group {number // 2 if copies else number}",
             **({"text": text(row)} if text else {}),
         }

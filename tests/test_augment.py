@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from corpora import check, make_rows, write_files, write_folder, write_table
+from corpora import check, make_rows, table_of, write_files, write_folder, write_table
 from folders import listed, stock
 from typer.testing import CliRunner
 
@@ -16,7 +16,11 @@ import hf_spurious as hs
 from hf_spurious import lineage
 from hf_spurious.augmenting.cast import Cast
 from hf_spurious.augmenting.holding_out import with_test_split
+from hf_spurious.augmenting.text_options import TextOptions
+from hf_spurious.augmenting.transcripts import text_column
+from hf_spurious.augmenting.turns import cut_once
 from hf_spurious.cli import app
+from hf_spurious.interviews.options import InterviewOptions
 from hf_spurious.opening import open_corpus
 
 QUICK = {"probes": "conditions,format,splits", "jobs": 1, "progress": False}
@@ -40,11 +44,12 @@ def small():
 
 @pytest.fixture(scope="module")
 def source(small, tmp_path_factory):
-    """Nine speakers for training, so one is the odd one out; and a broken file."""
+    """Nine speakers for training, so one is the odd one out; and two broken files."""
     folder = tmp_path_factory.mktemp("source")
-    broken = replace(small[5], name="broken.wav", stored=b"no audio")
+    stored = {"broken.wav": b"no audio", "cut.wav": small[5].data[:30_001]}
+    broken = [replace(small[5], name=name, stored=data) for name, data in stored.items()]
     write_folder(folder / "test", [row for row in small if row.speaker in TESTED])
-    write_folder(folder / "train", [*(row for row in small if row.speaker not in TESTED), broken])
+    write_folder(folder / "train", [*(row for row in small if row.speaker not in TESTED), *broken])
     return folder
 
 
@@ -59,6 +64,7 @@ def test_the_repair_is_shown_before_and_after(folder, tmp_path):
     assert (done.before.verdict, done.after.verdict) == ("flagged", "no_evidence")
     assert "Before  FLAGGED (hum" in str(done)
     assert "After   NO EVIDENCE" in str(done)
+    assert all("echo" in text for text in (str(done), done.after.to_card()))
     assert done.after.probes == check(done.folder, **QUICK).probes
 
 
@@ -95,12 +101,13 @@ def test_the_groups_are_closed_small_and_within_a_split(both):
     assert max(Counter(group_of.values()).values()) <= 5
 
 
-def test_the_odd_speaker_and_the_broken_file_are_named_and_nothing_else_is_lost(both):
+def test_the_odd_speaker_and_the_broken_files_are_named_and_nothing_else_is_lost(both):
     [odd] = both.left_out
-    assert (odd.method, both.rows["kept"], both.rows["unreadable"]) == ("voice", 13, 1)
+    assert (odd.method, both.rows["kept"], both.rows["unreadable"]) == ("voice", 13, 2)
     assert f"voice made nothing of 1 row ('{odd.speaker}')" in str(both)
+    assert "Left out 2 rows whose audio cannot be used." in str(both)
     names = {name.rpartition("/")[2] for _, name, _ in listed(both.folder / "dropped.csv")}
-    assert names == {f"{odd.speaker}_0.wav", "broken.wav"}
+    assert names == {f"{odd.speaker}_0.wav", "broken.wav", "cut.wav"}
 
 
 def test_the_cards_say_what_is_synthetic_and_name_no_one(both):
@@ -128,12 +135,14 @@ def test_a_finished_job_is_not_done_again_and_another_is_refused(source, both):
         augment(source, both.folder, "background")
 
 
-def test_a_second_run_keeps_the_first_one_s_lineage(source, tmp_path):
-    first = augment(source, tmp_path / "first", "voice")
-    rows = table(augment(first.folder, tmp_path / "second", "background").folder)
+def test_a_second_run_keeps_the_first_one_s_lineage_and_repeats_none_of_its_rows(source, tmp_path):
+    first = augment(source, tmp_path / "first", "voice", consent=CONSENT)
+    second = augment(first.folder, tmp_path / "second", "voice,background")
+    rows = table(second.folder)
     new = rows[rows[lineage.METHOD] == "voice"]
     group_of = dict(zip(rows.speaker, rows[lineage.FAMILY], strict=True))
-    assert len(new) == 8
+    assert len(new) == len(set(zip(new.speaker, new[lineage.DONOR], strict=True))) == 16
+    assert f"Consent: {CONSENT}" in str(second)
     assert new[lineage.ROOM_DONORS].notna().all()
     assert list(new[lineage.DONOR].map(group_of)) == list(new[lineage.FAMILY])
 
@@ -161,6 +170,40 @@ def test_the_test_split_that_tts_gets_has_whole_speakers_of_each_class(folder, s
     assert Counter(label for _, label in held) == {"case": 2, "control": 2}
     assert Counter(cast.splits) == {"train": 24, "test": 8}
     assert not cast.is_held_out[cast.lenders].any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_class_of_one_speaker_stays_for_training_beside_a_test_split_with_no_labels(
+    small, tmp_path, seed
+):
+    write_folder(tmp_path / "train", [*small[:8], replace(small[8], label="rare")])
+    write_folder(tmp_path / "test", [replace(small[9], label="")])
+    cast = with_test_split(Cast.of(*open_corpus(tmp_path, jobs=1, seed=seed)), 0.5)
+    parts = Counter(zip(cast.splits, cast.labels, strict=True))
+    assert (parts["train", "rare"], parts["test", None]) == (1, 1)
+    assert parts["validation", "case"] == parts["validation", "control"] == 2
+    assert cast.is_held_out.sum() == 5
+
+
+def test_an_interview_is_cut_once_and_its_transcript_is_not_trusted(small, tmp_path):
+    source = write_files(tmp_path / "data", small[:6])
+    lines = zip(table_of(small[:6]), ["text", *["How are you? Fine."] * 6], strict=True)
+    write_table(source / "metadata.csv", [(*line, text) for line, text in lines])
+    turn = "SPEAKER {} 1 {} {} <NA> <NA> {} <NA> <NA>\n".format
+    marks = (turn(r.name[:-4], 0, 0.2, "INV") + turn(r.name[:-4], 0.2, 2, "PAR") for r in small[:6])
+    (turns := tmp_path / "turns.rttm").write_text("".join(marks))
+    out = augment(source, tmp_path / "out", "spec", turns=turns).folder
+    with pytest.raises(hs.InputError, match="Leave out --turns"):
+        augment(out, tmp_path / "again", "spec", turns=turns)
+
+    whole = open_corpus(source, jobs=1)
+    now, _ = cut_once(whole, InterviewOptions(turns=turns))
+    for opened, inferred in [(whole, "text"), (now, None), (open_corpus(out, jobs=1), None)]:
+        cast = Cast.of(*opened)
+        assert [text_column(cast, TextOptions(text=t)) for t in (None, "text")] == [
+            inferred,
+            "text",
+        ]
 
 
 def test_labels_are_read_from_the_copy_as_they_were_from_the_source(small, tmp_path):

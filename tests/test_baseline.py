@@ -121,7 +121,7 @@ def test_an_interviews_transcript_is_made_anew_from_the_participants_turns(real,
 @pytest.fixture(scope="module")
 def small(real, tmp_path_factory):
     folder = write_folder(tmp_path_factory.mktemp("small"), real[:9])
-    return pool_of(Cast.of(*open_corpus(folder, jobs=1)), [], [])
+    return pool_of(Cast.of(*open_corpus(folder, jobs=1)), [])
 
 
 def test_a_fit_is_the_same_whatever_the_held_out_rows_hold(small, encoder):

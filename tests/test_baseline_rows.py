@@ -14,9 +14,6 @@ from hf_spurious.baselining.parts import TEST, TRAINING, VALIDATION, deal_parts
 from hf_spurious.baselining.pool import original_pool, pool_of
 from hf_spurious.baselining.windows import MOST_WINDOWS, window_seconds, windows_of
 from hf_spurious.opening import open_corpus
-from hf_spurious.sources.ledger import Step
-
-MADE_WITH_A_SPLIT = Step(command="augment", settings={"methods": ["tts"]}, facts={"held_out": True})
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +25,9 @@ def cast_of(folder, **options):
     return Cast.of(*open_corpus(folder, jobs=1, progress=False, **options))
 
 
-def pooled(folder, steps=(), **options):
+def pooled(folder, **options):
     notes = []
-    pool = pool_of(cast_of(folder, **options), list(steps), notes)
+    pool = pool_of(cast_of(folder, **options), notes)
     return pool, " ".join(note.text for note in notes)
 
 
@@ -63,19 +60,27 @@ def test_a_held_out_split_is_the_only_one_scored_and_its_kin_are_not_trained_on(
 
 
 @pytest.mark.parametrize(
-    ("tested", "steps", "why"),
+    ("tested", "learnt", "why"),
     [
-        ({"s10", "s11"}, [MADE_WITH_A_SPLIT], None),
-        ((), [MADE_WITH_A_SPLIT], "no held-out split here"),
-        ({"s10", "s11"}, [], "no ledger says"),
-        ({"s10", "s11"}, [MADE_WITH_A_SPLIT.model_copy(update={"facts": {}})], "no ledger says"),
-        ({"s00", "s01", "s10", "s11"}, [MADE_WITH_A_SPLIT], "speakers have moved"),
+        ({"s10", "s11"}, 10, None),
+        ((), 10, "no held-out split here"),
+        ({"s10", "s11"}, 0, "'augment_learnt_by' is gone"),
+        ({"s08", "s09", "s10", "s11"}, 10, "speakers have moved"),  # who have no tts row
     ],
 )
-def test_tts_rows_need_the_split_that_their_model_never_read(real, tmp_path, tested, steps, why):
-    pool, notes = pooled(write_lineage(tmp_path, real, copies_of(real[:10]), "tts", tested), steps)
+def test_tts_rows_need_the_split_that_their_model_never_read(real, tmp_path, tested, learnt, why):
+    read = {row.speaker for row in real[:learnt]}
+    folder = write_lineage(tmp_path, real, copies_of(real[:8]), "tts", tested, learnt=read)
+    pool, notes = pooled(folder)
     assert ("tts" in pool.methods) == (why is None)
     assert why in notes if why else not notes
+
+
+def test_a_tested_speaker_s_partner_costs_only_their_own_tts_rows(real, tmp_path):
+    read = {row.speaker for row in real[:9]}
+    tested = {"s09", "s10", "s11"}
+    pool, _ = pooled(write_lineage(tmp_path, real, copies_of(real[:9]), "tts", tested, learnt=read))
+    assert speakers(pool, pool.methods == "tts") == read - {"s08"}
 
 
 def test_synthetic_rows_without_their_groups_are_refused(real, tmp_path):

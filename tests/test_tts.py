@@ -217,6 +217,8 @@ def test_the_written_rows_keep_only_what_is_true_of_them(source, table, tiny, tm
     assert list(new.age) == [60 + int(speaker[1:]) for speaker in new.augment_donor]
     seconds = [soundfile.info(tmp_path / "train" / name).duration for name in new.file_name]
     assert list(new.duration) == pytest.approx(seconds, abs=1e-3)
+    assert set(real.augment_learnt_by) == {"tts"}
+    assert pd.read_parquet(tmp_path / "test" / "metadata.parquet").augment_learnt_by.isna().all()
     assert list(real.text) == list(table.text[:18])
     assert [(each.row, each.reason) for each in done.left_out] == [("s00_0.wav", EMPTY)]
 

@@ -32,16 +32,16 @@ def weight(points, pairs):
 @pytest.mark.parametrize("count", range(8))
 def test_lone_speakers_get_the_matching_of_greatest_weight(count):
     points = np.random.default_rng(count).normal(size=(count, 3))
-    pairs = paired(points, range(count), ["a"] * count)
+    pairs = paired(points, range(count), [1] * count)
     every = {frozenset(zip(o[::2], o[1::2], strict=False)) for o in permutations(range(count))}
     assert len(pairs) == count // 2
     assert weight(points, pairs) == pytest.approx(max(weight(points, each) for each in every))
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_odd_one_out_is_of_the_largest_class(seed):
+def test_the_odd_one_out_is_one_of_least_loss(seed):
     points = np.random.default_rng(seed).normal(size=(7, 3))
-    (odd,) = set(range(7)).difference(*paired(points, range(7), "aaabbbb"))
+    (odd,) = set(range(7)).difference(*paired(points, range(7), [1 / 3] * 3 + [1 / 4] * 4))
     assert odd >= 3
 
 
@@ -112,6 +112,13 @@ def test_partners_swap_voices_and_share_a_family(cast, planned):
     assert [(cast.labels[row], why) for row, why in planned.left_out.items()] == [
         ("case", NO_PARTNER)
     ] * 2
+
+
+def test_the_odd_one_out_takes_the_least_share_of_a_class(people, tmp_path):
+    """The larger class would lose two rows of eight, and the other loses one of five."""
+    rows = [row for row in people if row.name != "s03_1.wav"]
+    cast = cast_of(write_folder(tmp_path, rows))
+    assert [cast.speakers[row] for row in plan(cast, VoiceOptions()).left_out] == ["s03"]
 
 
 def own_and_made(heard):

@@ -24,7 +24,7 @@ class AugmentOptions(TtsOptions, InterviewOptions):
         title="SHARE",
         ge=0,
         le=0.5,
-        description="For tts on a corpus with no test split: the speakers that it must not read.",
+        description="For tts with no labelled test split: the speakers that it must not read.",
     )
 
     @field_validator("method", mode="before")

@@ -25,6 +25,7 @@ class LeftOut(Record):
 
 
 class AugmentResult(Result, BaseModel, frozen=True):
+    format: int = 1
     folder: Path
     methods: list[str]
     rows: dict[str, int]  # kept, new, unreadable, ...: the writer's counts
@@ -53,6 +54,8 @@ class AugmentResult(Result, BaseModel, frozen=True):
             yield f"{method} made nothing of {count(rows, 'row')} ({whose}): {reason}."
         if rest := sum(rows for _, rows in reasons.most_common()[MOST_REASONS:]):
             yield f"Nothing was made of {rest:,} more, for other reasons."
+        if unreadable := self.rows["unreadable"]:
+            yield f"Left out {count(unreadable, 'row')} whose audio cannot be used."
 
     def _conclusion(self) -> Iterator[str]:
         before, after = self.before, self.after
@@ -66,6 +69,11 @@ class AugmentResult(Result, BaseModel, frozen=True):
             yield "The check cannot tell whether the copy holds a shortcut."
         elif before.verdict == "flagged" and "background" not in self.methods:
             yield "Nothing was repaired, so the source's confound is only harder to hear."
+        elif before.verdict == "flagged":
+            yield (
+                "The pauses no longer give the label away. The speech still may: its echo and its "
+                "microphone are as they were, and the check does not hear them."
+            )
         yield from after.reasons[:MOST_REASONS]
         if after.verdict != "no_evidence":
             yield from (f"Next: {step}" for step in after.next_steps[:1])

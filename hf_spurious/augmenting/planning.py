@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Self
 
-from ..lineage import SYNTHETIC_METHODS
+from ..lineage import LEARNT_BY, SYNTHETIC_METHODS
 from ..runtime import Runtime
 from .cast import Cast
 from .holding_out import with_test_split
@@ -62,12 +63,17 @@ class Plans:
         return RowPlan(
             family=family,
             split=cast.splits[row] if is_moved else None,
-            earlier=cast.lineage_of(row),
+            earlier=cast.lineage_of(row) | ({LEARNT_BY: "tts"} if row in self._learnt else {}),
+            fault="" if cast.is_readable[row] else cast.measurements.table["error"][row].as_py(),
             dropped=TESTED * bool(is_moved and cast.is_held_out[row] and cast.is_synthetic[row]),
             repair=repairs.plans.get(row) if repairs else None,
             makers={name: own.plans.get(row, ()) for name, own in adding.items()},
             left_out={name: str(why) for name, why in reasons.items() if why},
         )
+
+    @cached_property
+    def _learnt(self) -> set[int]:
+        return set(self.cast.lenders.tolist() if "tts" in self.methods else ())
 
     def _family_names(self) -> dict[int, str]:
         """After a member, so that two augmented corpora can be joined and keep their groups."""

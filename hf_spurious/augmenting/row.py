@@ -20,7 +20,8 @@ CELLS = "cells"  # among a written row's facts: what `augmentation_of` counts
 class RowPlan:
     family: str
     split: str | None  # if it moves
-    earlier: Mapping[str, str | None]  # its lineage so far
+    earlier: Mapping[str, str | None]  # its lineage, but for this run's audio
+    fault: str  # why its audio cannot be used
     dropped: str
     repair: Repair | None
     makers: Mapping[str, Sequence[Maker]]  # by method
@@ -29,6 +30,8 @@ class RowPlan:
 
 def augment_row(row: Row) -> Outcome:
     plan: RowPlan = row.plan
+    if plan.fault:  # a file that is cut short would be copied, and keep its room
+        raise UnreadableAudioError(plan.fault)
     repair, cells = plan.repair, {**plan.earlier, lineage.FAMILY: plan.family}
     if repair:
         donors = filter(None, [cells[lineage.ROOM_DONORS], *repair.donors])

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from ..interviews.keeping import with_participant
 from ..interviews.results import Kept
 from ..opening import open_corpus
 from ..phrasing import count, encodable
 from ..probes import choose_probes
 from ..results.augmentation import COMMAND
 from ..rows.corpus import Corpus
-from ..sources.ledger import IN_WORDS, public
+from ..sources.ledger import IN_WORDS, public, read_ledger
 from ..stating.augmentation import augmentation_of
 from ..writing import Step, Written, check_out, write_folder
 from .cast import Cast
@@ -22,6 +21,7 @@ from .options import AugmentOptions
 from .outcome import AugmentResult, LeftOut
 from .planning import Plans, prepare
 from .row import CELLS, augment_row
+from .turns import PARTICIPANT, cut_once
 
 logger = logging.getLogger("hf_spurious")
 
@@ -54,9 +54,7 @@ def augment(
     check_out(whole, out)
     choose_probes(whole.settings)
     prepare(asked, whole.runtime)
-    opened, kept = with_participant(whole, asked)
-    for sentence in kept.sentences() if kept else ():
-        logger.info(sentence)
+    opened, kept = cut_once(whole, asked)
     cast = Cast.of(*opened)
     before = check_source(source, cast)
 
@@ -75,17 +73,14 @@ def augment(
         doing="Augmenting",
         most_rows=ROWS_AT_ONCE,
     )
+    planning_notes = _notes(plans()) if plans.cache_info().currsize else ()
     return AugmentResult(
         folder=written.folder,
         methods=list(asked.method),
         rows=written.step.rows,
         facts=written.step.facts,
         left_out=list(_left_out(opened.recordings, written)),
-        notes=[
-            *(_notes(plans()) if plans.cache_info().currsize else ()),
-            *written.notes,
-        ]
-        + [SPEC] * ("spec" in asked.method),
+        notes=[*planning_notes, *written.notes, *[SPEC] * ("spec" in asked.method)],
         before=before,
         after=check_copy(written.folder, cast),
     )
@@ -93,10 +88,10 @@ def augment(
 
 def _facts(plans: Plans, written: Written, step: Step, kept: Kept | None) -> dict[str, Any]:
     facts: dict[str, Any] = {name: dict(own.facts) for name, own in plans.methods.items()}
-    facts["participant"] = kept and kept.model_dump()
-    facts["held_out"] = bool(plans.cast.is_held_out.any())
+    facts[PARTICIPANT] = kept and kept.model_dump()
     rows = (row.facts[CELLS] for row in (*written.rows, *written.new_rows) if row.file)
-    said = augmentation_of(map(tuple, rows), [public(step.model_copy(update={"facts": facts}))])
+    own = public(step.model_copy(update={"facts": facts}))
+    said = augmentation_of(map(tuple, rows), [*read_ledger(plans.cast.corpus.source), own])
     sentences = said.sentences() if said else ()
     words = [f"Consent: {text}" if name == "consent" else text for name, text in sentences]
     return facts | {IN_WORDS: words}
@@ -117,7 +112,7 @@ def _left_out(corpus: Corpus, written: Written) -> Iterator[LeftOut]:
 def _notes(plans: Plans) -> Iterator[str]:
     if speakers := plans.held_out_speakers:
         yield (
-            f"There was no test split, so {count(speakers, 'speaker')} now make one. The language "
-            "model read none of their words."
+            f"No labelled split was held out, so {count(speakers, 'speaker')} now make one. The "
+            "language model read none of their words."
         )
     yield from (note for own in plans.methods.values() for note in own.notes)

@@ -15,6 +15,7 @@ from ..hub.models import state_of
 from ..rows.text_column import choose_text
 from .cast import Cast
 from .text_options import TextOptions
+from .turns import may_quote_interviewer
 
 WINDOW = to_samples(29)  # Whisper hears 30 s at once
 MARGIN = to_samples(0.25)
@@ -25,10 +26,12 @@ SCRIPT = "augment_script"
 
 
 def text_column(cast: Cast, options: TextOptions) -> str | None:
-    """None if the corpus has no transcripts, or a column with none in it."""
-    columns = cast.corpus.columns
-    name = choose_text(columns, options.text, cast.corpus.source.nested)
-    return name if name and any(columns[name]) else None
+    """None if there are no transcripts, or unless asked for, only those of whole interviews."""
+    corpus = cast.corpus
+    name = choose_text(corpus.columns, options.text, corpus.source.nested)
+    if not name or (options.text is None and may_quote_interviewer(corpus, name)):
+        return None
+    return name if any(corpus.columns[name]) else None
 
 
 def transcripts_of(cast: Cast, rows: np.ndarray, options: TextOptions) -> dict[int, str]:

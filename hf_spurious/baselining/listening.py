@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..augmenting.transcripts import text_column, transcribed, transcripts_of
+from ..augmenting.turns import is_cut
 from ..errors import InputError
 from ..phrasing import count, quote, quote_all
 from ..results import Note
@@ -42,18 +43,13 @@ class Listener:
         return banks
 
 
-def texts_of(
-    pool: Pool, options: BaselineOptions, stale: set[str], notes: list[Note]
-) -> list[str] | None:
+def texts_of(pool: Pool, options: BaselineOptions, notes: list[Note]) -> list[str] | None:
     """None if a class mostly has none: having a transcript would then give the label away."""
     cast, column = pool.cast, text_column(pool.cast, options)
-    if column in stale and options.text is None:
-        text = f"{quote(column)} may hold the interviewer's words, so Whisper made the transcripts."
-        notes.append(Note(kind="stale_transcripts", text=f"{text} --text overrides that."))
-        column = None
-    # `tts` may have made the column, for its own rows alone.
-    is_given = column and any(cast.corpus.columns[column][row] for row in pool.rows[pool.is_real])
-    found = (transcripts_of if is_given else transcribed)(cast, pool.rows, options)
+    if not (column or options.text) and is_cut(cast.corpus):
+        text = "Whisper made the transcripts, from the participant's turns. --text overrides that."
+        notes.append(Note(kind="stale_transcripts", text=text))
+    found = (transcripts_of if column else transcribed)(cast, pool.rows, options)
     texts = [found[row] for row in pool.rows.tolist()]
     is_blank = np.array([not text.strip() for text in texts])
     labels = pool.labels[pool.is_real]
@@ -61,7 +57,7 @@ def texts_of(
     if lacking := [pool.classes[label] for label in np.flatnonzero(blank_share > 0.5)]:
         cure = f"Fill in {quote(column)}, or pass --text none to have Whisper make them all."
         problem = f"most rows of {quote_all(lacking)} have no transcript. " + (
-            cure if is_given else "The recogniser heard no words in them."
+            cure if column else "The recogniser heard no words in them."
         )
         if options.classifier == "fused":
             raise InputError(f"The fused classifier cannot run: {problem}")

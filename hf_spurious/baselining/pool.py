@@ -16,9 +16,7 @@ from ..phrasing import count, quote, quote_all
 from ..probes.sample import LEAST_GROUPS
 from ..reasons import UNLABELLED, in_words
 from ..results import Note
-from ..sources.ledger import Step
 from ..stats.design import Design, numbered
-from .inputs import made_by
 from .results import BACKGROUND, NONE
 
 REAL = ""
@@ -76,8 +74,8 @@ class Pool:
         return replace(self, rows=rows, families=families, is_held_out=held)
 
 
-def pool_of(cast: Cast, steps: list[Step], notes: list[Note]) -> Pool:
-    """`steps` are the ledger's of `augment`. What is left out goes into `notes`."""
+def pool_of(cast: Cast, notes: list[Note]) -> Pool:
+    """What is left out goes into `notes`."""
     if cast.is_synthetic.any() and not cast.corpus.labelling.families:
         raise InputError(
             f"The data set has synthetic rows but no column {quote(lineage.FAMILY)}, so a copy of "
@@ -93,7 +91,7 @@ def pool_of(cast: Cast, steps: list[Step], notes: list[Note]) -> Pool:
     if has_training and cast.is_held_out.any() and not pool.is_split:
         text = "The held-out split has no labelled row to score, so the rest is cross-validated."
         notes.append(Note(kind="split_unlabelled", text=text))
-    if "tts" in pool.methods and (why := _why_not_tts(pool, steps)):
+    if "tts" in pool.methods and (why := _why_not_tts(pool)):
         text = f"The tts rows are left out: {why}, and their language model may have read the "
         notes.append(Note(kind="tts_left_out", text=text + "words of those who are scored."))
         pool = pool.keep(pool.methods != "tts")
@@ -143,13 +141,14 @@ def _usable(cast: Cast, notes: list[Note]) -> np.ndarray:
     return rows[np.argsort(cast.measurements["digest"][rows], kind="stable")]
 
 
-def _why_not_tts(pool: Pool, steps: list[Step]) -> str | None:
+def _why_not_tts(pool: Pool) -> str | None:
     if not pool.is_split:
         return "there is no held-out split here"
-    made = made_by("tts", steps)
-    if not made or not all(step.facts.get("held_out") for step in made):
-        return "no ledger says which split was held out when they were made"
-    if np.isin(pool.families[pool.methods == "tts"], pool.families[pool.is_held_out]).any():
+    cast = pool.cast
+    marks = zip(cast.speakers, cast.corpus.columns.get(lineage.LEARNT_BY, ()), strict=False)
+    if not (learnt := {speaker for speaker, mark in marks if mark}):
+        return f"the column {quote(lineage.LEARNT_BY)} is gone"
+    if any(cast.speakers[row] in learnt for row in pool.rows[pool.scored]):
         return "speakers have moved to the held-out split since they were made"
     return None
 

@@ -9,14 +9,14 @@ from ..extras import need
 from ..results import Note
 from ..sources.ledger import HIDDEN
 from .answer import answer
-from .inputs import Inputs, made_by
+from .inputs import Inputs
 from .lines import Trained, train_lines, with_gains
 from .listening import LONGEST_WINDOW, Listener, texts_of
 from .non_speech import non_speech_auc
 from .options import MODELS, BaselineOptions, ClassifierOptions
 from .parts import Parts, deal_parts
 from .pool import Pool, original_pool, pool_of
-from .results import SPEC, Baseline, Classifier, HeldOut
+from .results import Baseline, Classifier, HeldOut
 from .windows import window_seconds
 
 
@@ -37,16 +37,15 @@ def baseline(source: Any, *, original: Any = None, **options: Any) -> Baseline:
     need("transformers", "transformers", "baseline")
     inputs = Inputs.open(source, original, chosen, **options)
     corpus, settings, runtime = inputs.source
-    spec = chosen.spec or bool(made_by(SPEC, inputs.steps))
+    spec = chosen.spec or inputs.asks_for_spec
     names = [name for name in get_args(Classifier) if chosen.classifier in (name, "both")]
     listeners = [Listener.load(name, chosen, runtime.device) for name in names]
 
     notes: list[Note] = []
-    pool = pool_of(Cast.of(*inputs.source), inputs.steps, notes)
+    pool = pool_of(Cast.of(*inputs.source), notes)
     pools = [original_pool(Cast.of(*inputs.original), pool, notes)] if inputs.original else []
     pools.append(pool)
-    stale = inputs.stale_columns
-    texts = [texts_of(each, chosen, stale, notes) if "fused" in names else [] for each in pools]
+    texts = [texts_of(each, chosen, notes) if "fused" in names else [] for each in pools]
     dealt = deal_parts(pool, chosen.folds, chosen.seeds, settings.seed)
     trained: list[Trained] = []
     windows = {}

@@ -76,7 +76,7 @@ class Kept(Record):
         if self.stale_columns:
             yield (
                 f"What is in {quote_all(self.stale_columns)} still describes the whole "
-                "interview. If a transcript has the interviewer's words, pass --text none."
+                "interview. So Whisper makes any transcripts, unless --text names a column."
             )
 
 

@@ -38,7 +38,8 @@ class Augmentation(Record):
         if self.repaired_rows:
             text = (
                 f"Room tone made from other speakers' recordings is mixed into "
-                f"{count(self.repaired_rows, 'row')}, at one rate and bandwidth."
+                f"{count(self.repaired_rows, 'row')}, at one rate and bandwidth. That evens out "
+                "the pauses, and not the echo or the microphone in the speech."
             )
             yield "room_tone", text
         if self.is_participant_only:

@@ -117,7 +117,9 @@ class Writer:
         batches = [[pairs[at] for at in row] for row in order[: steps * BATCH].reshape(-1, BATCH)]
         weights = [weight for weight in self._network.parameters() if weight.requires_grad]
         optimiser = torch.optim.AdamW(weights, LEARNING_RATE)
-        optimiser.add_param_group({"params": self._leanings.start(texts), "lr": self._leanings.rate})
+        optimiser.add_param_group(
+            {"params": self._leanings.start(texts), "lr": self._leanings.rate}
+        )
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.1, steps)
         self._network.train()
         longest = 0

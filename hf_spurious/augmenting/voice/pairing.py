@@ -1,7 +1,7 @@
 """Gives each speaker the partner who is least like them, as far as the whole allows."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
 from itertools import combinations
 from types import ModuleType
 
@@ -32,25 +32,32 @@ def standardised(features: np.ndarray) -> np.ndarray:
 
 
 def paired(
-    points: np.ndarray, families: Sequence[Hashable], labels: Sequence[Hashable]
+    points: np.ndarray,
+    families: Sequence[Hashable],
+    losses: Sequence[float],
+    earlier: Collection[Pair] = (),
 ) -> list[Pair]:
     """Pairs of speakers, by their places. They tie no family to more than one other.
 
-    The odd one out is of the largest class, whose share of new rows that lowers least.
+    The odd one out is among those of least loss. `earlier` has, both ways round, the pairs that
+    must not come again.
     """
     members = defaultdict[Hashable, list[int]](list)
     for speaker, family in enumerate(families):
         members[family].append(speaker)
-    groups, sizes = list(members.values()), Counter(labels)
+    groups = list(members.values())
     # What it is worth to leave a speaker out. `len(points)` is more than all distances together.
-    spare = len(points) * np.array([sizes[label] == max(sizes.values()) for label in labels])
+    spare = len(points) * np.equal(losses, min(losses, default=0))
     pairs = []
     for some in _dealt(len(groups)):
         for joined in _joined([groups[at] for at in some], points, spare):
             for part in _dealt(len(joined)):
-                own = np.array(joined)[part]
-                found = _matching(distances(points[own], points[own]), spare[own])
-                pairs += [(int(own[a]), int(own[b])) for a, b in found]
+                own = np.array(joined)[part].tolist()
+                is_new = np.array([[(a, b) not in earlier for b in own] for a in own])
+                weights = np.where(is_new, distances(points[own], points[own]), -3 * len(points))
+                pairs += [
+                    (own[a], own[b]) for a, b in _matching(weights, spare[own]) if is_new[a, b]
+                ]
     return sorted(pairs)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import lineage
 from ...audio.segments import Segments
 from ...audio.signal import RATE
 from ...errors import InputError
@@ -20,7 +21,7 @@ from .descriptors import Descriptors, descriptors_of
 from .engines import Converter, Voice, load_converter
 from .excerpts import each_speaker
 from .options import VoiceOptions
-from .pairing import distances, graphs, paired, standardised
+from .pairing import Pair, distances, graphs, paired, standardised
 
 NO_VOICE = "its speaker has too little voiced speech"
 NO_PARTNER = "its speaker is the odd one out, with no partner"
@@ -59,7 +60,10 @@ def plan(cast: Cast, options: VoiceOptions) -> Planned[list[Maker]]:
     labels = [
         Counter(cast.labels[row] for row in rows[name]).most_common(1)[0][0] for name in names
     ]
-    pairs = paired(points, families, labels)
+    class_rows = Counter(cast.labels[row] for row in cast.lenders)
+    # Left out, a speaker costs their class this share of its new rows.
+    losses = [len(rows[name]) / class_rows[own] for name, own in zip(names, labels, strict=True)]
+    pairs = paired(points, families, losses, _earlier_pairs(cast, names))
     partners = {names[a]: names[b] for pair in pairs for a, b in (pair, pair[::-1])}
 
     plans: dict[int, list[Maker]] = {}
@@ -82,6 +86,15 @@ def plan(cast: Cast, options: VoiceOptions) -> Planned[list[Maker]]:
             "speakers_left_out": len(unpaired),
         },
     )
+
+
+def _earlier_pairs(cast: Cast, names: list[str]) -> set[Pair]:
+    """Paired again, they would give the same rows again."""
+    places: dict[str | None, int] = {name: at for at, name in enumerate(names)}
+    cells = map(cast.lineage_of, np.flatnonzero(cast.is_synthetic).tolist())
+    lent = {(own[lineage.SOURCE_SPEAKER], own[lineage.DONOR]) for own in cells}
+    pairs = {(places[a], places[b]) for a, b in lent if a in places and b in places}
+    return pairs | {(b, a) for a, b in pairs}
 
 
 def _described(converter: Converter, samples: np.ndarray) -> tuple[Descriptors, Voice]:
