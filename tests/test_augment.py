@@ -16,6 +16,7 @@ import hf_spurious as hs
 from hf_spurious import lineage
 from hf_spurious.augmenting.cast import Cast
 from hf_spurious.augmenting.holding_out import with_test_split
+from hf_spurious.augmenting.options import AugmentOptions
 from hf_spurious.augmenting.text_options import TextOptions
 from hf_spurious.augmenting.transcripts import text_column
 from hf_spurious.augmenting.turns import cut_once
@@ -215,6 +216,13 @@ def test_labels_are_read_from_the_copy_as_they_were_from_the_source(small, tmp_p
     options = {"metadata": sheet, "metadata_key": "{Participant}_0", "label": "mmse"}
     done = augment(source, tmp_path / "out", "background", threshold=24, **options)
     assert done.after.data.classes == done.before.data.classes == {"< 24": 7, ">= 24": 6}
+
+
+def test_any_model_or_marks_may_be_a_path(tmp_path):
+    names = "turns", "voice_model", "language_model", "tts_model", "recogniser"
+    paths = dict.fromkeys(names, tmp_path)
+    options = AugmentOptions(method="tts", voice_engine="openvoice", consent=CONSENT, **paths)
+    assert {getattr(options, name) for name in names} == {str(tmp_path)}
 
 
 def test_the_command(source, tmp_path):

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ..interviews.options import NameOrPath
 from ..settings import ValidatedSettings
 
 
@@ -11,7 +12,7 @@ class TextOptions(ValidatedSettings):
         description="The column of the transcripts, or 'none'. By default it is inferred.",
         title="COL",
     )
-    recogniser: str = Field(
+    recogniser: NameOrPath = Field(
         default="openai/whisper-small",
         description="The Whisper that makes transcripts where there are none.",
         title="MODEL",

@@ -1,18 +1,17 @@
 """The options of `baseline`. Light enough for `--help`."""
 
-import os
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from ..augmenting.text_options import TextOptions
-from ..interviews.options import InterviewOptions
+from ..interviews.options import InterviewOptions, NameOrPath
 
 MODELS = "recogniser", "acoustic_encoder", "speech_encoder", "text_encoder"
 
 
 class ClassifierOptions(TextOptions):
-    recogniser: str = Field(
+    recogniser: NameOrPath = Field(
         default="openai/whisper-tiny",  # the larger ones take most of a run on a laptop
         description=TextOptions.model_fields["recogniser"].description,
         title="MODEL",
@@ -21,17 +20,17 @@ class ClassifierOptions(TextOptions):
         default="both", description="acoustic, fused or both."
     )
     spec: bool = Field(default=False, description="Add a line that trains with SpecAugment.")
-    acoustic_encoder: str = Field(
+    acoustic_encoder: NameOrPath = Field(
         default="openai/whisper-base",
         description="The acoustic classifier's Whisper.",
         title="MODEL",
     )
-    speech_encoder: str = Field(
+    speech_encoder: NameOrPath = Field(
         default="facebook/wav2vec2-base-960h",
         description="The fused classifier's wav2vec 2.0, HuBERT, WavLM or Whisper.",
         title="MODEL",
     )
-    text_encoder: str = Field(
+    text_encoder: NameOrPath = Field(
         default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         description="The fused classifier's text encoder.",
         title="MODEL",
@@ -47,11 +46,6 @@ class ClassifierOptions(TextOptions):
         default=5, ge=2, le=1000, description="Repeats, whose spread widens the intervals."
     )
     max_epochs: int = Field(default=30, ge=1, le=10_000, description="Epochs at most.")
-
-    @field_validator(*MODELS, mode="before")
-    @classmethod
-    def _folder_as_text(cls, value: Any) -> Any:
-        return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 class BaselineOptions(ClassifierOptions, InterviewOptions):

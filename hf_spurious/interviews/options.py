@@ -1,17 +1,20 @@
 """Where the turns come from, and whose are kept. Light enough for `--help`."""
 
 import os
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ..settings import ValidatedSettings
 
 PYANNOTE, DEFAULT_PIPELINE = "pyannote", "pyannote/speaker-diarization-community-1"
+NameOrPath = Annotated[
+    str, BeforeValidator(lambda own: os.fspath(own) if isinstance(own, os.PathLike) else own)
+]
 
 
 class InterviewOptions(ValidatedSettings):
-    turns: str | None = Field(
+    turns: NameOrPath | None = Field(
         default=None,
         description="Keep only the participant's turns. A file or folder of marks that name the "
         "speakers (RTTM, CHAT, TextGrid, a table), or pyannote, or pyannote=MODEL.",
@@ -23,11 +26,6 @@ class InterviewOptions(ValidatedSettings):
         "repeated. By default it is inferred.",
         title="NAME",
     )
-
-    @field_validator("turns", mode="before")
-    @classmethod
-    def _as_text(cls, turns: Any) -> Any:
-        return os.fspath(turns) if isinstance(turns, os.PathLike) else turns
 
     @field_validator("participant", mode="before")
     @classmethod

@@ -1,11 +1,11 @@
 """The settings of `tts`. Light enough for `--help`."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ...interviews.options import NameOrPath
 from ..text_options import TextOptions
 from ..voice.options import VoiceOptions
 
@@ -14,7 +14,7 @@ LONGEST_CUE = 400  # characters
 
 
 class TtsOptions(TextOptions, VoiceOptions):
-    language_model: str = Field(
+    language_model: NameOrPath = Field(
         default=ENGLISH_MODEL,
         description="The causal language model that learns the transcripts.",
         title="MODEL",
@@ -23,7 +23,7 @@ class TtsOptions(TextOptions, VoiceOptions):
         default="piper",
         description="piper, a fixed voice that is then converted; or pocket-tts, which clones.",
     )
-    tts_model: str | None = Field(
+    tts_model: NameOrPath | None = Field(
         default=None,
         description="A Piper voice or its .onnx file; or a language of pocket-tts or its .yaml "
         "file. By default it is English.",
@@ -42,11 +42,6 @@ class TtsOptions(TextOptions, VoiceOptions):
         ge=1,
         description="Steps of fine-tuning. By default three passes, in 40 to 400 steps.",
     )
-
-    @field_validator("language_model", "tts_model", mode="before")
-    @classmethod
-    def _as_text(cls, model: Any) -> Any:
-        return os.fspath(model) if isinstance(model, os.PathLike) else model
 
     @field_validator("cue", mode="before")
     @classmethod

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ...interviews.options import NameOrPath
 from ...settings import ValidatedSettings
 
 LONGEST_CONSENT = 1000  # characters
@@ -15,7 +16,7 @@ class VoiceOptions(ValidatedSettings):
         description="world moves pitch and spectrum, with no weights. openvoice clones the voice.",
         title="NAME",
     )
-    voice_model: str | None = Field(
+    voice_model: NameOrPath | None = Field(
         default=None,
         description="OpenVoice v2's weights: a folder, or a name on the Hub.",
         title="MODEL",
