@@ -30,6 +30,7 @@ class ClassSize(Record):
 class Preview(Result, Record):
     """Its fields mean what they do in a report's `data`."""
 
+    format: int = 1
     audio: str
     label: str
     group: str | None

@@ -440,6 +440,11 @@ def test_wrong_flags_are_explained(flags, message, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_mistyped_report_is_said_to_be_missing(tmp_path):
+    result = invoke("card", tmp_path / "report.json")
+    assert (result.exit_code, "No such file" in result.stderr) == (2, True)
+
+
 def test_a_card_waits_for_no_heavy_library():
     script = "import sys, hf_spurious.card; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout

@@ -6,7 +6,7 @@ from .. import card
 from ..errors import PublicError
 from ..report.model import Report
 from ..results import Acceptance
-from ..saving import write_atomically
+from ..saving import save_files
 from .gate import Gate
 from .inputs import Inputs
 
@@ -27,8 +27,7 @@ def save_accepted(report: Report, gate: Gate, folder: Path) -> Report:
         if judged.reason
     ]
     report = report.model_copy(update={"accepted": accepted})
-    write_atomically(folder / "report.json", report.to_json() + "\n")
-    write_atomically(folder / "card.md", report.to_card())
+    save_files(folder, {"report.json": report.to_json() + "\n", "card.md": report.to_card()})
     return report
 
 

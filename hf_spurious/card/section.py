@@ -1,7 +1,6 @@
 """The section of a report: alone, in a card's text, or in a file."""
 
 import codecs
-import errno
 import os
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ..errors import InputError, PublicError
 from ..phrasing import quote
 from ..report.model import Report
 from ..results.statement import Description
-from ..saving import write_atomically
+from ..saving import update_file
 from . import block
 from .description import description_facts, description_phrases
 from .entry import facts_of, with_entry
@@ -49,19 +48,12 @@ def update_readme(
     """Update the file, or make it. Gives whether it changed; after an error, it has not."""
     file = Path(path).expanduser()
     try:
-        old = file.read_bytes() if file.exists() else b""
-        new = update_bytes(old, report, templates)
-        if new == old:
-            return False
-        if file.exists() and not os.access(file, os.W_OK):  # replacing it would ignore that
-            raise PermissionError(errno.EACCES, "it is read-only")
-        write_atomically(file, new)
+        return update_file(file, lambda old: update_bytes(old, report, templates))
     except OSError as error:
         raise InputError(
             f"Cannot update {quote(file)}: {error.strerror}. "
             "Name a file that you may write, in a folder that exists."
         ) from error
-    return True
 
 
 def _shown(subject: Subject) -> Subject:

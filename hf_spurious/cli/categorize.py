@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+from ..augmenting.text_options import TextOptions
 from ..phrasing import quote
 from . import flags
-from .command import takes
+from .command import NEW_FOLDER, takes, to_paste
 from .console import announce, show, tell
 
 
@@ -19,7 +20,7 @@ SORTING: flags.Flags = {
     "target_share": _sorting(
         float, "X", "Non-speech clips to keep in training, over its speech hours: 0.05 is 5%."
     ),
-    "text": _sorting(str, "COL", "The column of the transcripts, or 'none'."),
+    **flags.of_fields(TextOptions, "Sorting", "text"),
     "category": _sorting(str, "COL", "Your own column of categories. It needs no tagger."),
     "category_map": _sorting(list[str], "OLD=NEW,...", "Map its values to our categories."),
     "tagger": _sorting(
@@ -58,12 +59,14 @@ def categorize(
     """Sort non-speech clips and long gaps, and keep, tag or drop each as the policy says."""
     from ..categorizing import folder
 
-    given |= {"listen": listen, "port": port, "open_browser": open_browser}
-    done = folder.categorize(source, out, on_ready=announce, **given)
+    done = folder.categorize(
+        source, out, listen=listen, port=port, open_browser=open_browser, on_ready=announce, **given
+    )
     show(done, json)
     if done.folder:
         tell(f"Wrote {quote(done.folder)}.")
     elif done.review:
-        tell(f"To write the data set, pass --review {quote(done.review)} --out DIR.")
+        corrected = given | {"review": done.review, "out": NEW_FOLDER}
+        tell(f"To write the data set: {to_paste(categorize, source, corrected)}")
     elif not json:
         tell("Nothing was written. Add --listen to correct the categories, or --out DIR.")

@@ -7,10 +7,9 @@ import typer
 
 from ..errors import InputError
 from ..report.repairs import BACKGROUND, TRIM, repairs
-from ..saving import prepare_folder
 from . import flags
 from .augment import augment
-from .command import takes, to_paste
+from .command import NEW_FOLDER, takes, to_paste, try_folder
 from .console import show, show_report, tell
 from .trim import trim
 
@@ -71,6 +70,8 @@ def check(
 ) -> int:
     """Test whether the non-speech of the recordings predicts their label.
 
+    If the labels are in a spreadsheet: hf-spurious check FOLDER --metadata FILE
+
     Exit status: 0 no evidence, 1 flagged, 2 error, 3 inconclusive.
     """
     if dry_run:
@@ -81,7 +82,7 @@ def check(
     from .. import pipeline
 
     if out:
-        prepare_folder(out)
+        try_folder(out)
     elif listen:
         raise InputError("--listen puts audio in report.html. Add --out DIR to get that page.")
     report = pipeline.check(source, listen=listen, **given)
@@ -96,7 +97,7 @@ def check(
 def _offer_repairs(report: "Report", source: str, given: dict[str, Any]) -> None:
     """With the same flags, but for all the rows."""
     same = {name: value for name, value in given.items() if name != "max_rows"}
-    same["out"] = "NEW_FOLDER"
+    same["out"] = NEW_FOLDER
     commands = {
         TRIM: to_paste(trim, source, same),
         BACKGROUND: to_paste(augment, source, same | {"method": "background"}),

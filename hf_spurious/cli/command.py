@@ -2,18 +2,21 @@
 
 import inspect
 import os
-import shlex
-import subprocess
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import typer
 
+from ..phrasing import for_shell
+from ..saving import prepare_folder
 from .console import running
 from .flags import NO, TRACEBACK, Flags
 
 Command = Callable[..., int | None]  # gives its exit status, if that may be other than 0
+NEW_FOLDER = "NEW_FOLDER"  # in a command to paste, for the user to fill in
 
 
 def takes(*groups: Flags) -> Callable[[Command], Command]:
@@ -45,6 +48,16 @@ def takes(*groups: Flags) -> Callable[[Command], Command]:
     return decorate
 
 
+def try_folder(out: Path) -> None:
+    """Refuses it before the work, and leaves no empty folder should the work then fail."""
+    folder = out.expanduser()
+    missing = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
+    prepare_folder(folder)
+    for each in missing:
+        with suppress(OSError):  # another run has begun to use it
+            each.rmdir()
+
+
 def to_paste(command: Command, source: str, given: Mapping[str, Any]) -> str:
     """That command for the user's shell, with those of the given flags that it has."""
     words, known = ["hf-spurious", command.__name__, source], inspect.signature(command).parameters
@@ -54,5 +67,5 @@ def to_paste(command: Command, source: str, given: Mapping[str, Any]) -> str:
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif name in known:
             for each in value if isinstance(value, list) else [value]:
-                words += [f"--{flag}", str(each)]
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(words)
+                words += [f"--{flag}", each]
+    return for_shell(*words)

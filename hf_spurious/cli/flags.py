@@ -46,14 +46,14 @@ def _data(metavar: str, help: str, kind: Any = str) -> Any:
     return flag(kind, metavar, help, READING_PANEL)
 
 
-def of_fields(model: type[BaseModel], panel: str, *names: str) -> Flags:
+def of_fields(model: type[BaseModel], panel: str | None, *names: str) -> Flags:
     """A flag for each field of a model, or for the named ones. A field's `title` is its metavar."""
     fields = model.model_fields
     each = (_of_field(name, fields[name], panel) for name in names or fields)
     return {name: kind for flags in each for name, kind in flags.items()}
 
 
-def _of_field(name: str, field: FieldInfo, panel: str) -> Flags:
+def _of_field(name: str, field: FieldInfo, panel: str | None) -> Flags:
     kinds = {field.annotation, *get_args(field.annotation)}
     kind = next((each for each in (bool, int, float) if each in kinds), str)
     if kind is bool:

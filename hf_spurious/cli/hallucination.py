@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..augmenting.text_options import TextOptions
 from ..policy.hallucination import HallucinationPolicy
 from . import flags
 from .command import takes
@@ -17,6 +18,7 @@ RECORD = flags.switch(
 
 
 @takes(
+    flags.of_fields(TextOptions, None, "language"),
     RECORD,
     SIZES,
     flags.POLICY,
@@ -31,7 +33,7 @@ def hallucination(
     model: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME",
+            metavar="MODEL",
             help="A transformers recogniser's name or folder, or package.module:function. "
             "With none, the slice is only built.",
         ),
@@ -39,9 +41,6 @@ def hallucination(
     sounds: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Audio with no speech. Subfolders name the categories."),
-    ] = None,
-    language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="For Whisper, which otherwise guesses.")
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A new folder for the slice and the result.")
@@ -52,7 +51,7 @@ def hallucination(
     """Test whether a speech recogniser writes words over silence, music and noise."""
     from ..hallucinating import running as test
 
-    result = test.hallucination(source, model, sounds=sounds, language=language, out=out, **given)
+    result = test.hallucination(source, model, sounds=sounds, out=out, **given)
     show(result, json)
     if out:
         tell(f"Wrote the slice and hallucination.json to {out}")

@@ -5,9 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..saving import prepare_folder
 from . import flags
-from .command import takes
+from .command import takes, try_folder
 from .console import show, tell
 
 
@@ -45,7 +44,7 @@ def vad(
     from ..vad import score_detectors
 
     if out:
-        prepare_folder(out)
+        try_folder(out)
     scores = score_detectors(source, reference, **given)
     show(scores, json)
     if out:

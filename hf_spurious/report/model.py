@@ -27,7 +27,7 @@ from ..results import (
 )
 from ..results.enhancement import SideBySide
 from ..results.statement import Statement
-from ..saving import csv_text, prepare_folder, write_atomically
+from ..saving import csv_text, save_files
 
 if TYPE_CHECKING:
     import pandas
@@ -186,19 +186,21 @@ class Report(Result, Record):
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write `report.json`, `scores.csv`, `report.html` and `card.md`, and give the folder."""
-        path = prepare_folder(folder)
-        write_atomically(path / "report.json", self.to_json() + "\n")
+        files = {"report.json": self.to_json() + "\n", "report.html": self.to_html()}
         if self.recordings:
-            write_atomically(path / "scores.csv", csv_text(self.recordings))
-        write_atomically(path / "report.html", self.to_html())
-        write_atomically(path / "card.md", self.to_card())
-        return path
+            files["scores.csv"] = csv_text(self.recordings)
+        return save_files(folder, files | {"card.md": self.to_card()})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
             return cls.model_validate_json(Path(path).expanduser().read_bytes())
-        except (OSError, ValidationError) as error:
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {quote(path)}: {error.strerror}. "
+                "Pass the report.json that `check --out DIR` wrote."
+            ) from error
+        except ValidationError as error:
             raise InputError(
                 f"{quote(path)} is not a report that this version can read. "
                 "Pass the report.json of a check, or upgrade hf-spurious."

@@ -60,9 +60,7 @@ def summary(report: "Report", width: int = 80) -> Text:
             omitted += 1
     body = _lay_out(sections, width)
     if omitted:
-        body.append(
-            Text(f"{'':{MARGIN}}{omitted} more in the report: pass --out or --json.", "dim")
-        )
+        body.append(Text(f"{'':{MARGIN}}{omitted} more in the full report (--out, --json).", "dim"))
     if report.side_by_side:
         body += [Text(), *_side_by_side(report.side_by_side, width)]
     if report.comparisons:

@@ -31,6 +31,13 @@ def headline(report: "Report") -> str:
     return sentence[0].upper() + sentence[1:]
 
 
+def subject(data: "Data") -> str:
+    """Tells two reports apart at a glance."""
+    name = data.hub.repo if data.hub else PurePath(data.source).name or data.source
+    rows = f"{'a sample of ' * bool(data.sample)}{count(data.rows, 'row')}"
+    return f"{', '.join([name, *data.configs])}: {rows} from {count(data.groups, data.grouping)}"
+
+
 def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
@@ -139,11 +146,11 @@ def _how_joined(data: "Data | Preview") -> list[str]:
         tables = [table for table in data.metadata if table.key == key]
         names = quote_all(PurePath(table.name).name for table in tables)
         rows, unmatched = sum(t.rows for t in tables), sum(t.unmatched_rows for t in tables)
-        sentences.append(
-            f"Joined {names if len(tables) == 1 else count(len(tables), 'side table')} by {key}; "
-            f"{unmatched:,} of {'its' if len(tables) == 1 else 'their'} {count(rows, 'row')} "
-            "matched no recording."
+        joined, its = (
+            (names, "its") if len(tables) == 1 else (f"{len(tables)} side tables", "their")
         )
+        left = f"; {unmatched:,} of {its} {count(rows, 'row')} matched no recording"
+        sentences.append(f"Joined {joined} by {key}{left * bool(unmatched)}.")
     unmatched_recordings = f"Found no row there for {count(data.unmatched, 'recording')}."
     return sentences + [unmatched_recordings] * bool(data.unmatched)
 

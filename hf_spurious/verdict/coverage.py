@@ -22,6 +22,7 @@ from ..reasons import (
 )
 from ..study import Study
 
+FAMILY = "group"  # of an augmented corpus, whose tests count these and not its speakers
 CURES = {
     DROPPED_IN_REVIEW: "In the review, mark single segments in place of whole recordings.",
     DIGITAL_SILENCE: "Check the recordings as they were before a noise gate hid the room.",
@@ -60,7 +61,8 @@ class Coverage:
         groups = dict(zip(narrowest.classes, narrowest.groups_by_class, strict=True))
         design = study.sample.design
         all_groups = dict(zip(design.classes, design.groups_by_class, strict=True))
-        unit = study.corpus.labelling.grouping
+        labelling = study.corpus.labelling
+        unit = FAMILY if labelling.families and labelling.groups else labelling.grouping
         shortfalls = {
             name: _lost_rows(name, rows, unused, seconds)
             or _few_groups(groups.get(name, all_groups.get(name, 0)), unit)
@@ -97,4 +99,5 @@ def _few_groups(groups: int, unit: str) -> Shortfall:
         else f"Each of two classes needs {ENOUGH_GROUPS} {unit}s or more: add at least "
         f"{ENOUGH_GROUPS - groups} to a class of {groups}, or merge rare classes."
     )
-    return Shortfall(f"only {count(groups, unit)}", cure)
+    linked = "Speakers who lent each other a voice or a room are one group. " * (unit == FAMILY)
+    return Shortfall(f"only {count(groups, unit)}", linked + cure)
