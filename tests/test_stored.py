@@ -84,6 +84,7 @@ def test_each_result_and_each_sample_is_listed():
 def test_a_result_has_a_version_and_loses_nothing(kind):
     old = stored(RESULTS[kind])
     new = json.loads(opened(kind, old).to_json())
+    assert new["schema" if kind is hs.Report else "format"] == 1
     assert within(old, new) == old
 
 

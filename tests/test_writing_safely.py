@@ -117,6 +117,8 @@ def test_a_full_disk_drops_no_row(source, out):
 
     with pytest.raises(InputError, match=r"No space left on device.*goes on where it stopped"):
         write(source, out, work)
+    with pytest.raises(FileNotFoundError, match="data files"):
+        stock(out)
     assert finish(source, out) == [1, 2, 3, 4, 5]
 
 
