@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from corpora import check, make_rows, table_of, write_files, write_folder, write_table
+from corpora import check, make_rows, table_of, wav, write_files, write_folder, write_table
 from folders import listed, stock
 from typer.testing import CliRunner
 
@@ -146,6 +146,18 @@ def test_a_second_run_keeps_the_first_one_s_lineage_and_repeats_none_of_its_rows
     assert f"Consent: {CONSENT}" in str(second)
     assert new[lineage.ROOM_DONORS].notna().all()
     assert list(new[lineage.DONOR].map(group_of)) == list(new[lineage.FAMILY])
+
+
+def test_a_failed_synthesis_or_a_renamed_class_with_no_audio_loses_nothing_else(small, tmp_path):
+    holed = np.where(np.arange(len(small[0].samples)) % 999, small[0].samples, np.nan)
+    failing = replace(small[0], name="holed.wav", stored=wav(holed, subtype="FLOAT"))
+    lost = replace(small[4], label="other", stored=b"no audio")
+    source = write_folder(tmp_path / "data", [*small[:4], failing, lost])
+    done = augment(source, tmp_path / "out", "voice", label_map={"other": "case"}, probes="format")
+    assert [(each.row, "synthesis" in each.reason) for each in done.left_out] == [
+        ("holed.wav", True)
+    ]
+    assert (done.rows["kept"], done.rows["new"], done.after.data.rows) == (5, 4, 9)
 
 
 def test_spec_adds_no_rows(source, tmp_path):

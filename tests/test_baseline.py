@@ -111,7 +111,10 @@ def test_an_interviews_transcript_is_made_anew_from_the_participants_turns(real,
     turn = "SPEAKER {} 1 {} {} <NA> <NA> {} <NA> <NA>\n".format
     marks = [turn(r.name[:-4], 0, 0.5, "INV") + turn(r.name[:-4], 0.5, 2, "PAR") for r in real[:6]]
     (tmp_path / "turns.rttm").write_text("".join(marks))
-    given = quick | {"language": "en", "turns": tmp_path / "turns.rttm"}
+    given = quick | {
+        "recogniser": "test_transcripts:seconds_heard",
+        "turns": tmp_path / "turns.rttm",
+    }
     result = hs.baseline(folder, classifier="fused", participant="PAR", max_epochs=1, **given)
     assert result.window_seconds["fused"] <= 2
     assert result.notes[0].kind == "stale_transcripts"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from baselines import copies_of, write_lineage
-from corpora import change, make_rows, write_files, write_folder
+from corpora import change, dataset_of, make_rows, write_files, write_folder
 
 import hf_spurious as hs
 from hf_spurious import lineage
@@ -83,10 +83,12 @@ def test_a_tested_speaker_s_partner_costs_only_their_own_tts_rows(real, tmp_path
     assert speakers(pool, pool.methods == "tts") == read - {"s08"}
 
 
-def test_synthetic_rows_without_their_groups_are_refused(real, tmp_path):
-    folder = write_lineage(tmp_path, real, copies_of(real), dropped=[lineage.FAMILY])
-    with pytest.raises(hs.InputError, match="no column 'augment_group'"):
-        pooled(folder)
+def test_synthetic_or_repaired_rows_without_their_groups_are_refused(real, tmp_path):
+    synthetic = write_lineage(tmp_path, real, copies_of(real), dropped=[lineage.FAMILY])
+    repaired = dataset_of(real).add_column(lineage.ROOM_DONORS, ["s00"] * len(real))
+    for source in (synthetic, repaired):
+        with pytest.raises(hs.InputError, match="no column 'augment_group'"):
+            pooled(source)
 
 
 def test_rare_classes_are_named_and_too_few_speakers_are_refused(real, tmp_path):

@@ -4,11 +4,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..detectors.kinds import MANUAL, parse
 from ..pipeline import check
 from ..probes import choose_probes, run_probes
 from ..report.build import build_report
 from ..report.model import Report
+from ..rows.labels import spelling_key
+from ..rows.partitions import picked
 from ..study import Study
 from ..verdict import decide
 from .cast import Cast
@@ -25,13 +29,15 @@ def check_source(source: Any, cast: Cast) -> Report:
 def check_copy(folder: Path, cast: Cast) -> Report:
     """As the user would. Marks made by hand do not cover the new rows, so a detector must."""
     labelling, request = cast.corpus.labelling, cast.corpus.request
+    cells = picked(cast.corpus.columns[labelling.label], np.flatnonzero(cast.is_readable))
+    written = set(map(spelling_key, set(cells)))  # `check` refuses to rename any other class
     detectors = (str(each) for each in parse(cast.settings.detector) if each.name != MANUAL)
     return check(
         folder,
         label=labelling.label,
         group=labelling.group or request.group,
         label_kind=request.label_kind,
-        label_map={old: new for old, new in request.label_map.items() if new},
+        label_map={a: b for a, b in request.label_map.items() if spelling_key(a) in written},
         threshold=request.threshold,
         settings=cast.settings,
         detector="+".join(detectors) or None,

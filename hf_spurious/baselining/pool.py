@@ -76,13 +76,13 @@ class Pool:
 
 def pool_of(cast: Cast, notes: list[Note]) -> Pool:
     """What is left out goes into `notes`."""
-    if cast.is_synthetic.any() and not cast.corpus.labelling.families:
+    is_repaired = any(cast.corpus.columns.get(lineage.ROOM_DONORS, ()))
+    if (is_repaired or cast.is_synthetic.any()) and not cast.corpus.labelling.families:
         raise InputError(
-            f"The data set has synthetic rows but no column {quote(lineage.FAMILY)}, so a copy of "
-            "a held-out speaker could be trained on. Use the folder as `augment` wrote it."
+            f"The data set is augmented but has no column {quote(lineage.FAMILY)}, so a held-out "
+            "speaker's voice or room could be trained on. Use the folder as `augment` wrote it."
         )
     rows = _usable(cast, notes)
-    is_repaired = any(cast.corpus.columns.get(lineage.ROOM_DONORS, ()))
     classes = Design.of([cast.labels[row] for row in rows], rows).classes
     has_training = not cast.is_held_out[rows].all()  # many a data set is one split named `test`
     is_held_out = (cast.is_held_out & ~cast.is_synthetic & has_training)[rows]
