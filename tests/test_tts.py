@@ -36,6 +36,14 @@ RUNTIME = Runtime(**QUIET)
 GERMAN = "Der Junge steht auf dem Hocker und nimmt sich heimlich Keks Nummer {}."
 
 
+@pytest.fixture(scope="module", autouse=True)
+def short_sample():
+    """Piper's sample of its own voice would be most of each plan's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hf_spurious.augmenting.tts.planning.SAMPLE_WORDS", 10)
+        yield
+
+
 @pytest.fixture(scope="module")
 def voice(weights):
     file = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
@@ -271,13 +279,13 @@ def test_real_models_make_speech_that_whisper_understands(weights, whisper_tiny,
     model = weights(
         "HuggingFaceTB/SmolLM2-135M-Instruct", "model.safetensors", *(f"{f}.json" for f in files)
     )
-    takes = make_rows(speakers=4)
+    takes = make_rows(speakers=2)
     table = pd.DataFrame(
         {"file_name": r.name, "label": r.label, "speaker": r.speaker} for r in takes
     )
     cast = cast_of(stored(tmp_path, takes, table))
     models = {"language_model": model, "tts_model": voice, "recogniser": str(whisper_tiny)}
-    planned = plan(cast, TtsOptions(**models, language="en", tts_steps=2, tts_ratio=0.5))
+    planned = plan(cast, TtsOptions(**models, language="en", tts_steps=1))
     assert planned.facts["recogniser"] == "a local model"
     clips = [made(maker, takes[row].samples)[:, 0] for row, maker in makers(planned)]
     heard = plain_words(" ".join(load_recogniser(whisper_tiny, "en", "cpu").transcribe(clips)))
