@@ -1,13 +1,14 @@
 """How the commands other than `check` begin."""
 
 import logging
-import os
+from difflib import get_close_matches
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .detectors.kinds import prepared
+from .errors import InputError
 from .phrasing import count, listing, quote
 from .regions import with_regions
-from .request import READING, Request
+from .request import READING, Location, Request
 from .rows.corpus import Corpus, choose_rows
 from .rows.recordings import Recordings, choose_recordings, sampled
 from .runtime import Runtime
@@ -60,9 +61,17 @@ def _ready(**options: Any) -> tuple[Request, Settings, Runtime]:
     return request, prepared(settings, has_regions=request.regions is not None), runtime
 
 
+def settings_of(base: Settings | Location | None, changes: dict[str, Any]) -> Settings:
+    """Every unknown argument lands among the changes, a misspelt `label` too."""
+    for name in sorted(changes.keys() - Settings.model_fields.keys() - READING):
+        for meant in READING & set(get_close_matches(name, [*READING, *Settings.model_fields], 1)):
+            raise InputError(f"There is no argument {quote(name)}. Did you mean {quote(meant)}?")
+    return Settings.load(base, **changes)
+
+
 def asked(
     *,
-    settings: Settings | str | os.PathLike[str] | None = None,
+    settings: Settings | Location | None = None,
     jobs: int | None = None,
     device: str = "cpu",
     cache: bool = True,
@@ -72,6 +81,6 @@ def asked(
 ) -> tuple[Request, Settings, Runtime]:
     """Sorts the arguments that every public function takes."""
     reading = {name: options.pop(name) for name in READING & options.keys()}
-    chosen = Settings.load(settings, **options)
+    chosen = settings_of(settings, options)
     request = Request.of(**reading, seed=chosen.seed, is_dry_run=downloads_later)
     return request, chosen, Runtime(jobs, device, progress, cache)

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 MAX_QUOTED = 80
 PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
+# What `quote` wrote, in a sentence.
+QUOTED = r"""(?<!\w)(?:'(?P<single>(?:[^'\\]|\\.)*)'|"(?P<double>(?:[^"\\]|\\.)*)")"""
 
 
 def quote(text: object) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from .comparing import choose_lines, comparer
 from .detectors.kinds import prepared
 from .measure.workers import measure
+from .opening import settings_of
 from .policy import Policy
 from .probes import choose_probes, importing, run_probes
 from .regions import with_regions
@@ -115,7 +116,7 @@ def check(
     Raises:
         InputError: The data or the settings cannot be used. The message says what to do.
     """
-    settings = Settings.load(settings, **changes)
+    settings = settings_of(settings, changes)
     runtime = Runtime(jobs, device, progress, cache, scheduler)
     probes, lines = choose_probes(settings), choose_lines(compare)
     request = Request.of(

@@ -177,6 +177,12 @@ def test_an_error_that_offers_a_folder_as_a_config_does_not_name_it(job, rows, c
     assert "private_" not in result.published
 
 
+def test_a_workflow_with_no_checkout_is_told_so_before_the_install(job):
+    result = job.use_action(source="data")
+    assert "Add actions/checkout" in result.annotations("error")[0].text
+    assert (result.status, "install" in result.steps) == (2, False)
+
+
 def test_the_full_text_of_an_error_is_kept_out_of_the_log(job, rows):
     source = corpus(job, [replace(row, stored=b"no audio") for row in rows])
     result = job.use_action(source=source, args=QUICK)

@@ -9,6 +9,7 @@ import typer
 from corpora import make_rows, write_files, write_table
 from typer.testing import CliRunner
 
+import hf_spurious as hs
 from hf_spurious.cli import app, flags
 
 COMMANDS = typer.main.get_command(app).commands
@@ -92,6 +93,12 @@ def test_one_mistake_gets_one_message_and_leaves_nothing(mistake, place):
     }
     assert ends == dict.fromkeys(NEEDS, (2, "", message))
     assert sorted(place.rglob("*")) == before
+
+
+@pytest.mark.parametrize("function", ["check", "dry_run", "baseline", "hallucination"])
+def test_a_misspelt_argument_is_corrected(function):
+    with pytest.raises(hs.InputError, match=r"no argument 'lable'\. Did you mean 'label'"):
+        getattr(hs, function)("data", lable="diagnosis")
 
 
 @pytest.mark.parametrize("out", ["data", "data/copy", "."])

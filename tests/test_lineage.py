@@ -54,6 +54,14 @@ def test_no_speaker_and_no_family_straddles_two_folds(rows, data):
         assert sum(bool(name) for name, _ in places) == len(set(filter(None, names)))
 
 
+def test_too_few_families_are_not_called_too_few_speakers(null):
+    report = check(
+        with_columns(null, augment_group=lambda row: f"g{int(row.speaker[1:]) // 4}"), **QUICK
+    )
+    assert "only 4 groups" in report.reasons[0]
+    assert "are one group" in report.next_steps[0]
+
+
 @pytest.mark.parametrize("group", ["speaker", "none"])
 def test_a_check_folds_by_the_families(null, group):
     report = check(with_columns(null, augment_group=pair_of), group=group, **QUICK)

@@ -53,6 +53,8 @@ def hostile(rows):
 def test_the_verdict_comes_first_and_all_is_drawn_offline(clean, show):
     page = show(clean.to_html())
     assert page.inner_text("h1") == "Flagged"
+    assert page.inner_text("header .faint").endswith(": 32 rows from 16 speakers")
+    assert page.inner_text("code") == "hf-spurious augment --method background"
     assert page.locator("h2").all_inner_texts()[:2] == ["Why", "What to do"]
     assert "hum at 100 Hz" in page.locator("li").first.inner_text()
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3

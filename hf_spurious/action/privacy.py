@@ -8,6 +8,7 @@ from typing import TextIO
 
 from ..column_names import AUDIO_NAMES, OTHER_LABEL_NAMES, SPEAKER_NAMES, name_key
 from ..errors import InputError, PublicError, is_out_of_memory
+from ..phrasing import QUOTED
 from ..report.terminal import inert
 from ..rows.paths import EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN
 from .inputs import given, token
@@ -23,12 +24,11 @@ FULL_TEXT = (
 NAMING_INPUTS = ("config", "split", "revision", "audio", "label", "group")
 COMMON_COLUMNS = {*AUDIO_NAMES, *OTHER_LABEL_NAMES, *SPEAKER_NAMES}
 OWN_WORDS = {"metadata.csv", "wav.scp", "README.md", "org/name", '"{id}_AUDIO"'}
-OWN_WORDS |= {EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN}
+OWN_WORDS |= {EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN, "hf://datasets/OWNER/NAME"}
 
-_QUOTED = r"""(?<!\w)(?:'(?P<single>(?:[^'\\]|\\.)*)'|"(?P<double>(?:[^"\\]|\\.)*)")"""
 _PATH = r"""(?:[^\s(]*[/\\]\S*|[^\s(]*\w\.[A-Za-z]\w*)(?<![.,;:])"""
 _OFFERED_FOLDER = r"(?<=--config )\S+$"  # ends a command to paste, where it needs no quotes
-_SUSPECT = re.compile(f"{_QUOTED}|{_PATH}|{_OFFERED_FOLDER}")
+_SUSPECT = re.compile(f"{QUOTED}|{_PATH}|{_OFFERED_FOLDER}")
 
 
 def divert_output(file: Path) -> TextIO:

@@ -12,6 +12,8 @@ from .inputs import Inputs
 from .privacy import FULL_TEXT, public_message
 from .runner import ERROR, PASSED, STOPPED, Runner
 
+FLAGS_GO_IN_ARGS = "A flag that has no input of its name goes in the input args. "
+
 
 def run_step(runner: Runner, inputs: Inputs, folder: Path) -> int:
     runner.say("Checking. Progress is not shown, since it may name files.")
@@ -20,7 +22,8 @@ def run_step(runner: Runner, inputs: Inputs, folder: Path) -> int:
     except Exception as error:
         runner.set_output("verdict", "error")
         _offer_work(runner, inputs, None)
-        return _tell_error(runner, "the check failed", error)
+        cure = FLAGS_GO_IN_ARGS * (" --" in public_message(error)) + FULL_TEXT
+        return _tell_error(runner, "the check failed", error, cure)
     cnn = report.probes.get("cnn")
     runner.set_output("verdict", report.verdict)
     runner.set_output("auc", f"{cnn.auc:.3f}" if cnn and cnn.auc is not None else "")
@@ -42,7 +45,7 @@ def run_step(runner: Runner, inputs: Inputs, folder: Path) -> int:
     return PASSED if gate.passes else STOPPED
 
 
-def _tell_error(runner: Runner, title: str, error: Exception, cure: str = FULL_TEXT) -> int:
+def _tell_error(runner: Runner, title: str, error: Exception, cure: str) -> int:
     traceback.print_exception(error)  # to the private log
     message = public_message(error)
     runner.annotate("error", f"hf-spurious: {title}", f"{message}\n{cure}")

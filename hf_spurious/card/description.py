@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from ..phrasing import count
 from ..results.statement import Description
 from .command import command_line, setting_options
 from .entry import Entry, key_of, non_speech_facts
 from .placeholders import AUDIO_ROOT, SOURCE
-from .wording import non_speech_phrases, part_read
+from .wording import non_speech_phrases, part_read, rows_read
 
 
 def description_facts(description: Description) -> Entry:
@@ -29,10 +28,7 @@ def description_facts(description: Description) -> Entry:
 
 def description_phrases(description: Description) -> dict[str, Any]:
     data = description.data
-    rows = count(data.rows, "row")
-    if data.is_sample:
-        whole = f" out of {data.sampled_from:,}" if data.sampled_from else ""
-        rows = f"a sample of {rows}{whole}"
+    rows = rows_read(data.rows, data.is_sample, data.sampled_from)
     return {
         "scope": "; ".join(part_read(data.configs, data.split)),
         "checked": rows + f", {data.unreadable:,} of them unreadable" * bool(data.unreadable),

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..phrasing import quote
+from ..phrasing import QUOTED, quote
 from ..report.model import Data, Report
 from ..results import Acceptance, Finding, ProbeResult, Review
 from .placeholders import may_have_dropped_ids, numbered_as, public_options, public_settings
@@ -26,7 +26,6 @@ PUBLIC_DATA = (
     "chunk_seconds hub unmatched spans threshold"
 )
 UNCHECKED = "others"
-_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
 
 def public(report: Report) -> Report:
@@ -97,7 +96,7 @@ class _Names:
             is_path = "/" in found[0] or "\\\\" in found[0]
             return self._quoted.get(found[0], "(hidden)" if is_path else found[0])
 
-        return _QUOTED.sub(shown, text)
+        return re.sub(QUOTED, shown, text)
 
     def in_free_text(self, text: str) -> str:
         if not self.word or not self._public:

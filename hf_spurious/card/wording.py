@@ -7,7 +7,14 @@ from typing import Any
 from ..phrasing import count, listing, quote, quote_all
 from ..reasons import in_words
 from ..report.model import Data, Report
-from ..report.wording import VERDICT_WORDS, figures, headline, how_detected, what_was_reviewed
+from ..report.wording import (
+    PROBE_WORDS,
+    VERDICT_WORDS,
+    figures,
+    headline,
+    how_detected,
+    what_was_reviewed,
+)
 from ..results.statement import Description
 from .command import has_placeholders
 from .policy import policy_lines, policy_scope, trimming_in_short
@@ -33,6 +40,7 @@ def phrases(report: Report) -> dict[str, Any]:
         "detected": how_detected(report),
         "reviewed": what_was_reviewed(report.review) if report.review else "",
         "unused": "; ".join(_unused(data)),
+        "probes": {name: PROBE_WORDS.get(name, name) for name in report.probes},
         "figures": {name: figures(result) for name, result in report.probes.items()},
         **non_speech_phrases(report),
         "has_placeholders": has_placeholders(report),
@@ -55,6 +63,11 @@ def part_read(configs: list[str], split: str | None) -> Iterator[str]:
         yield f"split {quote(split)}"
 
 
+def rows_read(rows: int, is_sample: bool, whole: int | None) -> str:
+    out_of = f" out of {whole:,}" if is_sample and whole else ""
+    return f"{'a sample of ' * is_sample}{count(rows, 'row')}{out_of}"
+
+
 def _scope(data: Data) -> Iterator[str]:
     yield from part_read(data.configs, data.split)
     for each in data.where:
@@ -70,10 +83,7 @@ def _scope(data: Data) -> Iterator[str]:
 
 
 def _checked(data: Data) -> str:
-    rows = count(data.rows, "row")
-    if data.sample:
-        whole = f" out of {data.sample.rows:,}" if data.sample.rows else ""
-        rows = f"a sample of {rows}{whole}"
+    rows = rows_read(data.rows, bool(data.sample), data.sample.rows if data.sample else None)
     groups = count(data.groups, data.grouping)
     if data.grouping == "cluster":
         groups += " of rows that sound alike (no speakers are named)"

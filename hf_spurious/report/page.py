@@ -1,9 +1,10 @@
 """The report as one HTML file that needs no network and runs no script."""
 
 import base64
+import re
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ..phrasing import quote
 from ..reasons import in_words
@@ -20,6 +21,13 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["base64"] = lambda data: base64.b64encode(data).decode()
+
+
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub(r"`(hf-spurious [a-z -]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+_TEMPLATES.filters["with_code"] = _with_code
 
 
 def page(report: Report) -> str:

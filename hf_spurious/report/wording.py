@@ -17,6 +17,13 @@ HEADLINES = {
     "inconclusive": "This data cannot settle the question for {}.",
     "no_evidence": "Found no shortcut to {} outside the speech.",
 }
+PROBE_WORDS = {
+    "cnn": "A small model on the non-speech",
+    "conditions": "Noise, hum, bandwidth and the like",
+    "format": "File format",
+    "edges": "Leading and trailing silence",
+    "synthetic": "Synthetic rows in each class",
+}
 FEATURE_WORDS = {"mfcc": "MFCC", "spectrogram": "spectrogram", "wav2vec2": "wav2vec 2.0"}
 COMPARISON_KEY = (
     "The first line is the cnn probe. Those marked * can see the talker or the duration. "
