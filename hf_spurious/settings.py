@@ -1,16 +1,18 @@
 """Everything that can change a result, in one validated model."""
 
 import os
+import reprlib
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -26,11 +28,19 @@ class ValidatedSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         try:
             super().__init__(**values)
         except ValidationError as error:
             raise InputError(" ".join(map(self._explain, error.errors()))) from None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(value, bool) and {int, float} & {kind, *get_args(kind)}:
+            raise ValueError("Give a number")
+        return value
 
     @classmethod
     def _explain(cls, problem: Any) -> str:
@@ -39,7 +49,7 @@ class ValidatedSettings(BaseModel):
             return f"{message}."
         name = str(problem["loc"][0])
         if problem["type"] != "extra_forbidden":
-            return f"The setting {name} cannot be {problem['input']!r}. {message}."
+            return f"The setting {name} cannot be {reprlib.repr(problem['input'])}. {message}."
         choices = get_close_matches(name, cls.model_fields) or cls.model_fields
         return f"There is no setting {quote(name)}. Use one of: {', '.join(choices)}."
 
@@ -145,7 +155,7 @@ class Settings(TrainerSettings, ChunkSettings, DetectorSettings):
 def read_toml(path: Path, what: str, example: str) -> dict[str, Any]:
     try:
         return _with_plain_keys(tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig")))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(
             f"Cannot read the {what} {quote(path)}: {error}. "
             f"It must be TOML in UTF-8, with lines such as: {example}"

@@ -140,6 +140,41 @@ def test_numbered_classes_are_not_split():
     assert len(set(labels_of([0, 1, 2, 3], label_kind="continuous"))) == 2
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["950.5", "1,250.0", "12.25", "2,400.0"],
+        ["950,5", "1.250,0", "12,25", "2.400,0"],
+        ["950,5", "1\xa0250", "\N{MINUS SIGN}12,25", "2\xa0400"],
+    ],
+)
+def test_a_scale_may_mark_its_thousands(cells):
+    assert labels_of(cells) == ["<= 1100.25", "> 1100.25"] * 2
+
+
+@pytest.mark.parametrize("cells", ["0.5 1,250 12", "0,5 1.250 12", "950 1,250 12", "950 1.250 12"])
+def test_a_scale_that_may_have_thousands_is_refused(cells):
+    with pytest.raises(hs.InputError, match=r"'1.250' may be thousands"):
+        labels_of(cells.split())
+
+
+@pytest.mark.parametrize("cells", ["0.5 1.250 950", "0,125 1,250 3", "1.125 1.250 3"])
+def test_three_decimals_are_no_thousands(cells):
+    assert labels_of(cells.split()) == ["<= 1.25", "<= 1.25", "> 1.25"]
+
+
+def test_synthetic_rows_do_not_move_the_median():
+    methods = [None] * 16 + ["voice"] * 12
+    source = dataset(mmse=[*range(10, 26), *range(10, 22)], augment_method=methods)
+    assert set(read(source, label="mmse").labelling.labels) == {"<= 17.5", "> 17.5"}
+
+
+def test_what_cannot_be_seen_makes_no_other_class_or_speaker():
+    source = dataset(label=["ad", "ad\0", "cn", "cn"], speaker=["s1", "\u200bs1", "s2", "s3"])
+    found = read(source).labelling
+    assert (found.labels, found.groups) == (["ad", "ad", "cn", "cn"], ["s1", "s1", "s2", "s3"])
+
+
 def test_a_word_in_a_scale_is_named():
     with pytest.raises(hs.InputError, match="'refused' is no number"):
         labels_of([*map(str, range(7, 31)), "refused"], "mmse", label="mmse")

@@ -175,6 +175,7 @@ def test_the_word_silence_in_a_transcript_is_speech(read):
         ("a.csv", "start,end\n1,5,2,5\n", "line 2: it has 4 cells"),
         ("a.csv", 'start,end\n0.5,"1,300"\n', "line 2: '1,300' may be thousands"),
         ("a.csv", "start;end\n0,5;1.300\n", "line 2: '1.300' may be thousands"),
+        ("a.csv", "start_ms;end_ms\n1.300;2.500\n", "line 2: '1.300' may be thousands"),
         ("a.csv", "start_frame,end_frame\n1,2\n", "line 1: the unit .* is unclear"),
         ("a.txt", "1\t2\n#REF!\t4\n", "line 2: '#REF!' is no time"),
         ("a.txt", "1 2 3 4, he counted\n", "holds no regions"),

@@ -20,6 +20,7 @@ def test_single_settings_override_the_file(tmp_path):
         ({"speech_threshold": 1.5}, "speech_threshold cannot be 1.5"),
         ({"speech_threshold": 0.01}, "Lower silence_threshold too"),
         ({"chunk_seconds": float("nan")}, "chunk_seconds cannot be nan"),
+        ({"guard_after": True}, "guard_after cannot be True. Give a number"),
         ({"fold": 5}, "no setting 'fold'. Use one of: folds"),
         ({"foreground": "music"}, "'speech' or 'sound'"),
         ({"probes": "cnn,psychic"}, "no probe 'psychic'. Choose from: cnn"),

@@ -116,6 +116,12 @@ def test_times_are_read_in_their_unit(names, times, long):
     assert heard(read(table(long, names, times))) == EXPECTED
 
 
+def test_times_that_may_be_thousands_are_refused(long):
+    path = table(long, "start end", lambda a, b: (f"{a * 100:,.0f}", f"{b * 100:,.0f}"))
+    with pytest.raises(hs.InputError, match="may be thousands"):
+        read(path, spans="start,end")
+
+
 @pytest.mark.parametrize("spans", [SPANS, SPANS[1::2]], ids=["shared-files", "a-file-a-row"])
 @pytest.mark.parametrize(
     ("names", "scale", "unit"),

@@ -6,6 +6,7 @@ import pytest
 from corpora import read
 
 import hf_spurious as hs
+from hf_spurious.sources import limits
 
 CLEAN = """file_name,label,speaker
 clips/a.wav,AD,007
@@ -90,6 +91,18 @@ def test_a_table_reads_as_the_clean_one(content, tmp_path):
 def test_an_ambiguous_table_names_the_cause(content, message, tmp_path):
     with pytest.raises(hs.InputError, match=message):
         reading(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "unit"),
+    [("MAX_ROWS", 5, "rows"), ("MAX_COLUMNS", 3, "columns"), ("MAX_CELLS", 15, "cells")],
+)
+def test_a_table_is_read_up_to_its_limit(limit, most, unit, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, limit, most)
+    assert len(reading(tmp_path, CLEAN + "\n" * 9)[0]) == 5
+    monkeypatch.setattr(limits, limit, most - 1)
+    with pytest.raises(hs.InputError, match=f"has more than the limit of {most - 1} {unit}"):
+        reading(tmp_path, CLEAN)
 
 
 def test_a_broken_json_line_is_named(tmp_path):

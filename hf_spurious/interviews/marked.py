@@ -18,8 +18,8 @@ from .interview import ANYONE, Interview, Interviews, key_of, united, whole_reco
 
 # What a tier holds, which may stand alone or after its speaker, as in `PAR - words`.
 CONTENT = re.compile(
-    r"(^|[-_ ]+)(words?|phones?|phonemes?|syllables?|utterances?|sentences?|text|transcript(ion)?"
-    r"|translation|comments?|notes?|speech|sounding|silences|vad)$",
+    r"(^|(?<![-_ ])[-_ ]++)(words?|phones?|phonemes?|syllables?|utterances?|sentences?|text"
+    r"|transcript(ion)?|translation|comments?|notes?|speech|sounding|silences|vad)$",
     re.IGNORECASE,
 )
 LABELS_NAME_THEM = re.compile(r"|(speaker|talker|turn|role)s?|diari[sz]ation|default")

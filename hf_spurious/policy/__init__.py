@@ -39,7 +39,7 @@ class Policy:
         values = {} if base is None else read_toml(Path(base), "policy file", "trim.pad_ms = 200")
         if (version := values.pop("format", FORMAT)) != FORMAT:
             raise InputError(
-                f"The policy file has format {version!r}, and this version reads {FORMAT}. "
+                f"The policy file has format {quote(version)}, and this version reads {FORMAT}. "
                 "Upgrade hf-spurious."
             )
         return cls()._changed(values)._changed(tables)

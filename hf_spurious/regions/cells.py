@@ -16,6 +16,8 @@ from .marks import SECONDS, Mark, Marked, Reading
 from .tables import LABEL_NAMES
 
 CURE = 'Write [[0.5, 2.1], ...] or [{"start": 0.5, "end": 2.1}, ...], in seconds.'
+# Python's parser raises the last two for brackets that are nested too deep.
+NOT_A_LIST = ValueError, TypeError, AttributeError, SyntaxError, RecursionError, MemoryError
 OF_SILENCE = re.compile(r"non?speech|silence|pause")
 
 
@@ -61,7 +63,7 @@ def read_cells(cells: Mapping[str, Any], reading: Reading) -> list[Marked]:
             columns = TimeColumn.named(next(iter(cells))), TimeColumn.named(list(cells)[1])
             times = zip(*map(_listed, values), strict=True)
             marks = [m for pair in times for m in reading.mark(0, _texts(pair), "", columns)]
-    except (ValueError, TypeError, SyntaxError):
+    except NOT_A_LIST:
         reading.fault(0, f"{quote(list(cells.values()))} is no list of starts and ends", CURE)
         return []
     return [Marked(reading.where, classified(marks))]

@@ -7,9 +7,9 @@ from ..audio.stored import Time
 from .marks import END, START, Kind, Mark, Marked, Reading
 
 # Old files name the media in each bullet. Text copied out of CLAN has dots round it.
-BULLET = re.compile(r'[\x15•·](?:%(?:snd|mov):"[^"]*"_)?(\d+)_(\d+)-?[\x15•·]')
+BULLET = re.compile(r'[\x15•·](?:%(?:snd|mov):"[^"]*"_)?(\d{1,12})_(\d{1,12})-?[\x15•·]')
 WORD = re.compile(r"\w")
-POSTCODE = re.compile(r"\[[^\]]*\]")
+POSTCODE = re.compile(r"\[[^][]*\]")
 
 
 def read_chat(text: str, reading: Reading) -> list[Marked]:

@@ -28,7 +28,7 @@ def with_plain_headings(text: str) -> str:
 
 def read_elan(lines: list[Line], reading: Reading) -> list[Marked]:
     """A line is a tier, perhaps its talker, a start, an end, a duration and the annotation."""
-    lines = [(number, cells) for number, cells in lines if any(cells) and cells[0][:1] != "#"]
+    lines = [(at, cells) for at, cells in lines if "".join(cells).strip() and cells[0][:1] != "#"]
     if not lines or not (columns := _start_and_end(lines[0][1])):
         return []
     marks = []

@@ -15,8 +15,8 @@ from ..sources.files import extension, without_extension
 
 # What a file of the recording `300` may be called: `300_AUDIO.wav`, `300_TRANSCRIPT.csv`.
 ROLE = re.compile(
-    r"[-_ .]+(audio|transcript(ion)?|labels?|annotations?|regions|segments|speech|vad|enhanced"
-    r"|denoised|deepfilternet\d?|mix-headset)$"
+    r"(?<![-_ .])[-_ .]++(audio|transcript(ion)?|labels?|annotations?|regions|segments|speech|vad"
+    r"|enhanced|denoised|deepfilternet\d?|mix-headset)$"
 )
 UNWRITABLE = re.compile(r'[ <>:"|?*]')  # in RTTM, or in a file's name on Windows
 

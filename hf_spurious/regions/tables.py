@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..column_names import AUDIO_NAMES, BARE_ID_NAMES, SPEAKER_NAMES, name_key
 from ..phrasing import listing, quote
+from ..rows import thousands
 from ..rows.times import TimePair, time_pairs
 from ..sources.delimited import body_lines, find_separator, opening_lines
 from ..sources.headings import ROWS_INSPECTED, Line
@@ -27,7 +28,6 @@ TALKER_NAMES = ("role", "speakerrole", *SPEAKER_NAMES, "who", "tier")
 NO = ("0", "false", "no", "n")
 # A transcript may start with `1 2`, but has no tab or fraction there.
 TWO_TIMES = re.compile(r" *(\d[\d.,:]*\t *|\d+[.,:][\d.,:]+ +|\d+ +(?=\d+[.,]\d))\d")
-THOUSANDS, DECIMALS = re.compile(r"[1-9]\d{0,2}([,.])\d{3}"), re.compile(r"([,.])\d+$")
 HEADER_CURE = "Give it a header such as: file,start,end. Times are in seconds."
 
 
@@ -79,7 +79,7 @@ def _with_header(lines: Sequence[Line], reading: Reading, sheet: str | None = No
     talker = _column([name for name in header if name != file], TALKER_NAMES)
     is_flag = label is not None and name_key(label) in FLAG_NAMES
     found: dict[str | None, list[Mark]] = defaultdict(list)
-    _check_decimal_marks([line for line in lines if line[0] > top], header, pair, reading)
+    _check_thousands([line for line in lines if line[0] > top], header, pair, reading)
     for number, cells in lines:
         if number <= top or cells == header:
             continue
@@ -104,24 +104,19 @@ def _with_header(lines: Sequence[Line], reading: Reading, sheet: str | None = No
     ]
 
 
-def _check_decimal_marks(
+def _check_thousands(
     lines: Sequence[Line], header: list[str], pair: TimePair, reading: Reading
 ) -> None:
-    """`1,300` is 1.3 s, but not in a table that also writes `0.5`."""
-    names = [each.name for each in (pair.start, pair.end) if each.unit in (None, "seconds")]
     cells = [
         (number, cell)
         for number, own in lines
         for name, cell in zip(header, own, strict=False)
-        if name in names
+        if name in pair.names
     ]
-    sure = {
-        m[1] for _, cell in cells if not THOUSANDS.fullmatch(cell) if (m := DECIMALS.search(cell))
-    }
+    unclear = pair.may_be_thousands({cell for _, cell in cells})
     for number, cell in cells:
-        if sure and (match := THOUSANDS.fullmatch(cell)) and match[1] not in sure:
-            fault = f"{quote(cell)} may be thousands, since other times have another decimal mark"
-            reading.fault(number, fault, "Save the times with no thousands separator.")
+        if cell in unclear:
+            reading.fault(number, f"{quote(cell)} may be thousands or a fraction", thousands.CURE)
 
 
 def _only_pair(line: int, header: list[str], reading: Reading) -> TimePair | None:

@@ -105,7 +105,7 @@ def _refuse_unjoined(
         cure = (
             "If its rows are spans of the recordings, pass it as the source, with --audio-root."
             if time_pairs(table.columns)
-            else "Give the column, or a template such as '{id}_AUDIO', with --metadata-key."
+            else 'Give the column, or a template such as "{id}_AUDIO", with --metadata-key.'
         )
         raise InputError(
             f"No column of {quote(table.name)} names the recordings, one a row. Its first row has "

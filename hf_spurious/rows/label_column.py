@@ -22,7 +22,7 @@ from ..phrasing import for_shell, quote, quote_all
 from ..sources.sniffing import UnreadTables
 from ..sources.source import Column, Source
 from .columns import Columns, different, find_column, named, only, refuse_if_nested
-from .labels import as_number
+from .labels import as_score
 from .partitions import distinct, is_same_partition, is_within
 from .paths import EXAMPLE_PATTERN, FOLDER_COLUMNS, SPLIT_AND_LABEL_PATTERN, speaker_folders
 from .times import TimeColumn
@@ -147,7 +147,7 @@ def _could_be_label(name: str, column: Column) -> bool:
 def _is_score(name: str, column: Column) -> bool:
     """Numbers that measure something, so each row or speaker may have its own."""
     values = distinct(column)
-    numbers = sum(as_number(value) is not None for value in values)
+    numbers = sum(as_score(value) is not None for value in values)
     is_id = name in FOLDER_COLUMNS or any(word in ID_ENDINGS for word in name_words(name)[-1:])
     return numbers > len(values) / 2 and not is_id
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..column_names import SPEAKER_NAMES, name_key
 from ..errors import InputError
-from ..lineage import FAMILY
+from ..lineage import FAMILY, METHOD, SYNTHETIC_METHODS
 from ..phrasing import count, quote, quote_all
 from ..request import Request
 from ..results import Grouping, Note
@@ -17,7 +17,7 @@ from ..sources.source import Column, Source
 from .columns import Columns, choose_session, choose_speaker, named
 from .copies import refuse_copies
 from .label_column import choose_label
-from .labels import Cut, as_number, spelling_key, to_classes, to_speakers, unify_spelling
+from .labels import Cut, as_number, as_score, spelling_key, to_classes, to_speakers, unify_spelling
 from .partitions import distinct, is_same_partition, look_like_names, picked
 from .unnamed import asvspoof_roles, is_unnamed, refuse_if_speaker_is_among
 
@@ -46,7 +46,7 @@ class LabelRule:
         column = [new or old for new, old in zip(self.renamed(column), column, strict=True)]
         if self.cut is None:
             return unify_spelling(column, "")[0]
-        numbers = (as_number(cell or "") for cell in column)
+        numbers = (as_score(cell or "") for cell in column)
         return [None if number is None else self.cut.name(number) for number in numbers]
 
 
@@ -97,7 +97,9 @@ def label_rows(
         label in source.categorical or label in ("folder", "config", speaker) or is_renamed
     )
     kind = request.label_kind or ("classes" if is_declared else None)
-    labels, notes, cut = to_classes(rule.renamed(columns[label]), label, kind, request.threshold)
+    is_synthetic = [method in SYNTHETIC_METHODS for method in columns.get(METHOD, ())]
+    cells = rule.renamed(columns[label])
+    labels, notes, cut = to_classes(cells, label, kind, request.threshold, is_synthetic)
     _check_classes(labels, columns[label], label, request)
 
     are_people = cut is None and _may_be_speakers(labels, label, columns)

@@ -4,7 +4,9 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -14,18 +16,25 @@ from ..phrasing import listing, quote
 from ..request import LabelKind
 from ..results import Note
 from ..sources.source import Column
+from . import thousands
 from .partitions import distinct
 
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # Among numbers these are holes. Among names they are classes: a diagnosis may be "None".
 HOLES = {"na", "n/a", "nan", "none", "null", "-", ".", "?"}
 SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+INVISIBLE = re.compile("[\0\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")  # pasted with text
 MOST_UNNAMED_CLASSES = 10
 
 
 def as_number(text: str) -> float | None:
     number = float(text.replace(",", ".")) if NUMBER.fullmatch(text) else math.nan
     return number if math.isfinite(number) else None
+
+
+def as_score(text: str) -> float | None:
+    """Also as a spreadsheet shows it: `1 234,5`."""
+    return as_number(thousands.ungrouped(text))
 
 
 @dataclass(frozen=True)
@@ -42,12 +51,16 @@ class Cut:
 
 
 def to_classes(
-    column: Column, name: str, kind: LabelKind | None, threshold: float | None = None
+    column: Column,
+    name: str,
+    kind: LabelKind | None,
+    threshold: float | None = None,
+    is_synthetic: Sequence[bool] = (),
 ) -> tuple[Column, list[Note], Cut | None]:
-    """Each row's class, or None if it is unlabelled."""
+    """Each row's class, or None if it is unlabelled. Synthetic rows do not move a median."""
     plain = {text: _plain(text) for text in distinct(column)}
     column = [plain.get(text or "") for text in column]
-    numbers = {text: as_number(text) for text in distinct(column) if text.lower() not in HOLES}
+    numbers = {text: as_score(text) for text in distinct(column) if text.lower() not in HOLES}
     words = sorted(text for text, number in numbers.items() if number is None)
     values = {text: number for text, number in numbers.items() if number is not None}
     if not any(number < 0 and number != -1 for number in values.values()):
@@ -63,7 +76,9 @@ def to_classes(
                 f"The label {quote(name)} is read as a scale, but {quote(words[0])} is no number. "
                 f"Correct or blank that cell, {cure}."
             )
-        return _cut_in_two([values.get(text or "") for text in column], name, threshold)
+        _refuse_if_thousands(plain, name)
+        scores = [values.get(text or "") for text in column]
+        return _cut_in_two(scores, is_synthetic, name, threshold)
     if words or len(scale) < 2:
         return *unify_spelling(column, name), None
     return [text if text in values else None for text in column], [], None
@@ -94,10 +109,19 @@ def _is_scale(values: set[float], name: str) -> bool:
     return len(values) > MOST_UNNAMED_CLASSES and not (is_id or (is_named_as_class and counts_up))
 
 
+def _refuse_if_thousands(cells: Collection[str], name: str) -> None:
+    if unclear := thousands.may_be_thousands(cells, ",." * thousands.has_hundreds(cells)):
+        raise InputError(
+            f"In the label {quote(name)}, {quote(min(unclear))} may be thousands or a fraction. "
+            f"{thousands.CURE}"
+        )
+
+
 def _cut_in_two(
-    numbers: list[float | None], name: str, threshold: float | None
+    numbers: list[float | None], is_synthetic: Sequence[bool], name: str, threshold: float | None
 ) -> tuple[Column, list[Note], Cut | None]:
-    known = np.array([number for number in numbers if number is not None])
+    scored = [pair for pair in zip_longest(numbers, is_synthetic) if pair[0] is not None]
+    known = np.array([n for n, is_made in scored if not is_made] or [n for n, _ in scored])
     if not len(known):
         return [None] * len(numbers), [], None
     median = float(np.median(known))
@@ -115,7 +139,7 @@ def _cut_in_two(
 
 def spelling_key(text: str | None) -> str:
     """The same for `AD` and `ad `, and for `1` and `1.0`."""
-    text = _plain((text or "").strip()) or ""
+    text = _plain(INVISIBLE.sub("", text or "").strip()) or ""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

@@ -52,9 +52,10 @@ def pattern_columns(names: Column, pattern: str) -> dict[str, Column]:
     """A column for each named group. A row that does not match is blank in all of them."""
     try:
         regex = re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InputError(
-            f"--path-pattern is no regular expression: {error}. An example: {EXAMPLE_PATTERN}"
+            f"--path-pattern is no regular expression: {error!s:.200}. "
+            f"An example: {EXAMPLE_PATTERN}"
         ) from error
     if not regex.groupindex:
         raise InputError(f"--path-pattern has no named group. An example: {EXAMPLE_PATTERN}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from ..audio.cutting import extent
 from ..audio.stored import StoredAudio
 from ..errors import UnreadableAudioError
-from .span_choice import _fit
+from .span_choice import fit
 from .spans import Spans
 from .times import UNITS, TimePair
 
@@ -25,7 +25,7 @@ def span_pair(
             place = Spans(pair.in_unit(unit), columns, [None]).place(0)
             if place.end:
                 fits.add(
-                    _fit(place.start.sample(rate) / rate, place.end.sample(rate) / rate, seconds)
+                    fit(place.start.sample(rate) / rate, place.end.sample(rate) / rate, seconds)
                 )
         if fits - {"outside"} == {"inside"}:
             return pair

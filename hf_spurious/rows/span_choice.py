@@ -13,10 +13,11 @@ import numpy as np
 from ..audio.cutting import OVERSHOOT_SECONDS, extent
 from ..column_names import RECORDING, name_key
 from ..errors import InputError, UnreadableAudioError
-from ..phrasing import for_shell, listing, quote
+from ..phrasing import for_shell, listing, quote, quote_all
 from ..results import Note
 from ..sources.roles import SOURCE_RECORDING
 from ..sources.source import Column, Source
+from . import thousands
 from .columns import Columns, find_column
 from .labels import as_number
 from .partitions import distinct
@@ -55,6 +56,12 @@ def choose_spans(
         for _, other in found[1:]:
             found[0][0].refuse_if_different(found[0][1], other)
         pair = found[0][1].pair
+    times = distinct(columns[pair.start.name]) | distinct(columns[pair.end.name])
+    if unclear := pair.may_be_thousands(times):
+        raise InputError(
+            f"In {quote_all(pair.names)}, {quote(min(unclear))} may be thousands or a fraction. "
+            f"{thousands.CURE}"
+        )
     notes = [_span_note(pair)] if any(columns[pair.start.name]) else []
     return Spans(pair, columns, paths, are_declared), notes
 
@@ -160,7 +167,7 @@ class _Trial:
         fits: Counter[Fit] = Counter()
         for row, (seconds, _) in self.extents.items():
             if times := self._seconds(spans, row):
-                fits[_fit(times[0], times[1], seconds)] += 1
+                fits[fit(times[0], times[1], seconds)] += 1
         return fits
 
     def _share_inside(self, spans: Spans) -> float:
@@ -197,7 +204,7 @@ class _Trial:
         )
 
 
-def _fit(start: float, end: float, seconds: float) -> Fit:
+def fit(start: float, end: float, seconds: float) -> Fit:
     if abs(end - start - seconds) <= SAME_SECONDS:
         return "cut" if start > SAME_SECONDS else "whole"
     is_inside = end <= seconds + OVERSHOOT_SECONDS and start < seconds

@@ -2,14 +2,14 @@
 
 import re
 import string
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 from ..audio.stored import Time
 from ..column_names import name_key
-from .labels import as_number
+from . import thousands
+from .labels import as_number, as_score
 
 UNITS = {
     "seconds": Time(seconds=1),
@@ -37,8 +37,9 @@ TIME_NAME = re.compile(
     rf"(time|t|(?P<before>{ANY_UNIT}))??(?P<role>{'|'.join(ROLE_NAMES.values())})"
     rf"(time|timestamp)?(in)?(?P<after>{ANY_UNIT})?"
 )
-GROUPED = re.compile(r"\d{1,3}(?P<mark>[,. ])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[,.]\d+)?")
-CLOCK = re.compile(r"(?:0 days )?(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+CLOCK = re.compile(r"(?:0 days )?(?:(\d{1,9}):)?(\d{1,9}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+COUNTED = ("ms", "samples")  # in these, `1,500` is 1500
+LARGEST_TIME = 1e15  # in any unit; much more would overflow as samples
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,13 @@ class TimeColumn:
             return Time(3600 * hours + 60 * minutes + seconds)
         name, number = self.unit or "seconds", as_number(cell)
         if number is None or "," in cell:
-            digits = unicodedata.normalize("NFKC", cell).rstrip(string.ascii_letters)
+            digits = cell.rstrip(string.ascii_letters)
             if word := cell[len(digits) :].lower():
                 name = _meaning(word, UNIT_NAMES) or ""
-            number = as_number(_ungrouped(digits.strip(), name))
-        if number is None or not name:
+            digits = digits.strip()
+            is_count = name in COUNTED and thousands.EITHER.fullmatch(digits)
+            number = as_score(digits.replace(",", "") if is_count else digits)
+        if number is None or not name or abs(number) > LARGEST_TIME:
             return None
         unit = UNITS.get(name, UNITS["seconds"])
         return Time(number * unit.seconds, number * unit.samples)
@@ -87,6 +90,12 @@ class TimePair:
         units = {self.start.unit, self.end.unit}
         return FRAMES not in units and (None not in units or units <= {None, "seconds"})
 
+    def may_be_thousands(self, cells: Collection[str]) -> set[str]:
+        """Of the cells of both columns, those that `time` might misread."""
+        if self.start.unit in COUNTED:
+            return thousands.may_be_thousands([cell for cell in cells if "," not in cell], ".")
+        return thousands.may_be_thousands(cells, "," * thousands.has_hundreds(cells))
+
     def in_unit(self, unit: str, overrule: bool = False) -> Self:
         def changed(column: TimeColumn) -> TimeColumn:
             return replace(column, unit=unit) if overrule or column.unit not in UNITS else column
@@ -106,14 +115,6 @@ def time_pairs(names: Iterable[str]) -> list[TimePair]:
         for start in columns
         if start.role == "start" and ends
     ]
-
-
-def _ungrouped(number: str, unit: str) -> str:
-    """`1,234.5` is clear. `1,500` is one and a half seconds, but 1500 ms or samples."""
-    if not (match := GROUPED.fullmatch(number)):
-        return number
-    is_count = match["mark"] == "," and unit in ("ms", "samples")
-    return number.replace(match["mark"], "") if is_count or as_number(number) is None else number
 
 
 def _meaning(word: str, meanings: dict[str, str]) -> str | None:

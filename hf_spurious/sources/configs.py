@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
 from fsspec.utils import glob_translate
+from pydantic.dataclasses import dataclass
 
 from ..errors import PublicError
 from ..phrasing import for_shell, quote, quote_all
@@ -33,10 +34,20 @@ class Config:
     def files(self, paths: Collection[str]) -> Files:
         found: Files = {}
         for split, patterns in self.patterns.items():
-            globs = (glob_translate(posixpath.normpath(pattern)) for pattern in patterns)
-            matches = re.compile("|".join(f"(?:{glob})" for glob in globs)).match
+            matches = _regex(patterns).match
             found = dict.fromkeys(filter(matches, paths), split) | found
         return dict(sorted((_tables_for(found, paths) | found).items()))
+
+
+def _regex(patterns: Sequence[str]) -> re.Pattern[str]:
+    try:
+        globs = (glob_translate(posixpath.normpath(pattern)) for pattern in patterns)
+        return re.compile("|".join(f"(?:{glob})" for glob in globs))
+    except (ValueError, re.error) as error:
+        raise PublicError(
+            "A path in the data_files of the data set's README.md is no pattern. "
+            "Write it like data/train-*.parquet, with any ** alone between slashes."
+        ) from error
 
 
 def _tables_for(files: Files, paths: Collection[str]) -> Files:
@@ -61,7 +72,14 @@ def declared_configs(card: bytes) -> list[Config]:
     try:
         entries = _header(card).get("configs") or ()
         return [_declared(entry) for entry in entries if not isinstance(entry, str)]
-    except (yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
+    except (
+        yaml.YAMLError,
+        AttributeError,
+        KeyError,
+        TypeError,
+        ValueError,
+        RecursionError,
+    ) as error:
         raise PublicError(
             "Cannot read the configs in the YAML at the top of the data set's README.md. Each "
             "needs a config_name, and data_files with a split and a path. Repair them."
@@ -80,7 +98,7 @@ def declared_classes(card: bytes, config: str) -> dict[str, dict[str, str]]:
                 if isinstance(kind := feature.get("dtype"), dict) and "class_label" in kind:
                     names = kind["class_label"]["names"]
                     pairs = names.items() if isinstance(names, dict) else enumerate(names)
-                    found[feature["name"]] = {str(number): name for number, name in pairs}
+                    found[feature["name"]] = {str(number): str(name) for number, name in pairs}
     return found
 
 

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from statistics import mode
 
-from ..column_names import name_key
+from ..column_names import KNOWN_NAMES, name_key
 from ..errors import InputError
-from ..phrasing import quote
+from ..phrasing import count, quote
 from .headings import ROWS_INSPECTED, Line, find_header, heads_paths, names_audio, numbered_names
-from .limits import MAX_ROWS, MAX_TEXT_BYTES, refuse_if_too_large, refuse_if_too_many
+from .limits import MAX_TEXT_BYTES, most_rows, refuse_if_too_large
 from .shard import refuse_if_repeated
 
 SEPARATORS = ",;\t|"
@@ -27,23 +27,25 @@ def delimited_rows(text: str, path: Path, needs_header: bool) -> tuple[list[str]
     """The header, and the rows under it. A row may be shorter, or end in more blank cells."""
     separator = find_separator(text)
     first_lines = opening_lines(text, separator)
+    width = max((len(cells) for _, cells in first_lines), default=1)
+    refuse_if_too_large(0, width, path)
     header_number, header = find_header(first_lines)
     if not header and (needs_header or not first_lines):
         raise InputError(
             f"{quote(path)} has no header. Add a first line such as: file_name,label,speaker."
             + " Or pass the folder of the audio, and this table with --metadata." * needs_header
         )
-    if max(map(text.count, "\r\n")) > MAX_ROWS:  # counting takes far less memory than keeping
+    most = most_rows(len(header) or width)
+    if max(map(text.count, "\r\n")) > most:  # counting takes far less memory than keeping
         rows = (
             at for at, cells in _lines(text, separator) if at > header_number and cells != header
         )
-        refuse_if_too_many(sum(1 for _ in islice(rows, MAX_ROWS + 1)), path)
+        refuse_if_too_large(sum(1 for _ in islice(rows, most + 1)), len(header) or width, path)
     # Joined tables repeat their header.
     lines = [line for line in body_lines(text, separator, header_number) if line[1] != header]
     usual = mode([len(cells) for _, cells in lines] or [0])
     names = [name.lower() for name in header] or numbered_names(usual)
     refuse_if_repeated(names, path)
-    refuse_if_too_large(len(lines), len(names), path)
     # Tables with `|` are never quoted, and a reader of LibriSpeech is called `|CBW|Simon`.
     if separator == "|" and name_key(names[-1]) in FREE_TEXT_NAMES and usual == len(names):
         last = usual - 1
@@ -58,7 +60,7 @@ def delimited_rows(text: str, path: Path, needs_header: bool) -> tuple[list[str]
                 else f"Put quotes round any cell that holds {quote(separator)}."
             )
             raise InputError(
-                f"Line {number} of {quote(path)} has {len(cells)} cells, and the "
+                f"Line {number} of {quote(path)} has {count(len(cells), 'cell')}, and the "
                 f"{'header has' if header else 'others have'} {len(names)}. {cure}"
             )
         if any(_swallows_rows(cell, separator, len(names)) for cell in cells if "\n" in cell):
@@ -118,13 +120,20 @@ def find_separator(text: str) -> str:
     """Spaces only where nothing else divides most lines, since names and sentences hold them."""
     best = max(SEPARATORS, key=lambda each: _fit(opening_lines(text, each)))
     lines = opening_lines(text, best)
-    has_heading, divided = _fit(lines)
-    if has_heading or 2 * divided > len(lines):
+    divided = _divided(lines)
+    if any(heads_paths(cells) for _, cells in lines) or 2 * divided > len(lines):
         return best
-    return SPACES if _fit(opening_lines(text, SPACES))[1] > 2 * divided else best
+    return SPACES if _divided(opening_lines(text, SPACES)) > 2 * divided else best
 
 
 def _fit(lines: list[Line]) -> tuple[bool, int]:
-    """The right separator cuts a path's heading out whole, and gives most lines one width."""
+    """The right separator cuts the headings out whole, and gives most lines one width."""
+    names = ({*map(name_key, cells)} & KNOWN_NAMES for _, cells in lines if len(cells) > 1)
+    known = max(map(len, names), default=0)
+    return any(heads_paths(cells) for _, cells in lines), known + _divided(lines)
+
+
+def _divided(lines: list[Line]) -> int:
+    """The most lines that have one width, of two cells or more."""
     widths = Counter(len(cells) for _, cells in lines if len(cells) > 1)
-    return any(heads_paths(cells) for _, cells in lines), max(widths.values(), default=0)
+    return max(widths.values(), default=0)

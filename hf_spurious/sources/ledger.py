@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from ..errors import PublicError
 from ..saving import write_atomically
@@ -42,7 +42,7 @@ def read_ledger(source: Source | str | os.PathLike[str]) -> list[Step]:
         stored = json.loads(content)
         if (found := stored["format"]) <= FORMAT:
             return [Step.model_validate(step) for step in stored["steps"]]
-    except (ValueError, ValidationError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise PublicError(
             f"The data set's {LEDGER} is damaged. Restore it, or delete it to forget how the "
             "data set was made."

@@ -34,9 +34,15 @@ def lhotse_records(path: Path, kind: Kind) -> Iterator[Record]:
                 yield from _cut_rows(cut, path)
         else:
             yield from _supervised_rows(path, kind)
-    except (KeyError, TypeError, AttributeError) as error:
+    except InputError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        lacks = isinstance(error, KeyError)
+        fault = (
+            f"an entry lacks {quote(error.args[0])}" if lacks else "a value is of the wrong kind"
+        )
         raise InputError(
-            f"{quote(path)} is not a whole Lhotse manifest ({error!r}). Write it again."
+            f"{quote(path)} is not a whole Lhotse manifest: {fault}. Write it again."
         ) from error
 
 
@@ -87,7 +93,7 @@ def _cut_rows(cut: Record, path: Path) -> Iterator[Record]:
 
 
 def _times(start: float, duration: float) -> Record:
-    return {"start": start, "end": start + duration}
+    return {"start": start, "end": float(start) + float(duration)}
 
 
 def _fields(item: Mapping[str, Any]) -> Record:

@@ -23,8 +23,12 @@ def refuse_if_too_large(rows: int, columns: int, path: Path) -> None:
     """For a table that is held whole, as text."""
     refuse_if_too_many(rows, path)
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        limit = f"{MAX_COLUMNS:,} columns" if columns > MAX_COLUMNS else f"{MAX_CELLS:,} cells"
         raise InputError(
-            f"{quote(path)} has {rows:,} rows and {columns:,} columns, and the limits are "
-            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Keep only the columns that say "
+            f"{quote(path)} has more than the limit of {limit}. Keep only the columns that say "
             "what each recording is."
         )
+
+
+def most_rows(columns: int) -> int:
+    return min(MAX_ROWS, MAX_CELLS // columns)

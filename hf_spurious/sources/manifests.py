@@ -23,7 +23,7 @@ def read_manifest(path: Path) -> Shard:
         records = list(lhotse_records(path, kind))
     else:
         shard = read_table(path)
-        return _from_recipe(shard, NEMO_AUDIO) if NEMO_AUDIO in shard.text.column_names else shard
+        return _from_recipe(shard, NEMO_AUDIO)
     shard = table_shard([{"start": None, "end": None} | record for record in records], path)
     typed = None if path.name == WAV_SCP else lambda: Typed.of(records)
     shard = replace(shard, declares_spans=True, typed=typed, stamp=file_stamp(path))
@@ -32,7 +32,7 @@ def read_manifest(path: Path) -> Shard:
 
 def _from_recipe(shard: Shard, column: str) -> Shard:
     """A toolkit's paths start where its recipe is run, which is mostly above the manifest."""
-    names = list(filter(None, shard.text[column][:FILES_TRIED].to_pylist()))
+    names = list(filter(None, shard.cells(column)[:FILES_TRIED]))
     for folder in (shard.folder, *shard.folder.parents[:FOLDERS_UP], Path.cwd()):
         if any(os.path.lexists(folder / name) for name in names):
             return replace(shard, folder=folder)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ def read_parquet(path: Path) -> Shard:
             partial(audio_batches, opened, path, range(file.num_row_groups)),
             path.parent,
         )
+        shard.text.validate(full=True)  # text is not checked as it is read
         blocks = row_groups(file.metadata, range(file.num_row_groups))
         shard = replace(shard, file=path, blocks=blocks)
         roles = Roles.of(file.schema_arrow)
@@ -94,7 +96,7 @@ def complaining(path: Path | str) -> Iterator[None]:
         yield
     except PermissionError as error:
         raise unreadable(path, error) from error
-    except (pa.ArrowInvalid, OSError) as error:
+    except (pa.ArrowInvalid, OSError, UnicodeDecodeError, JSONDecodeError) as error:
         raise InputError(
             f"{quote(path)} is not a whole Parquet file ({error}). Copy or download it again."
         ) from error

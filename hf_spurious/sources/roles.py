@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from ..errors import PublicError
 
-KEY = b"hf-spurious"  # in a Parquet file's schema
+KEY, FORMAT = b"hf-spurious", 1  # in a Parquet file's schema
 UNFINISHED = "hf-spurious-UNFINISHED"  # a file in a folder that is still being written
 SOURCE_RECORDING = "source_recording"  # the column that says what a row was cut from
 
@@ -17,7 +17,7 @@ SOURCE_RECORDING = "source_recording"  # the column that says what a row was cut
 class Roles(BaseModel, frozen=True):
     """Each row of such a table is a whole file, and what its paths once said is in its columns."""
 
-    format: int = 1
+    format: int = FORMAT
     audio: str
     split: str | None = None
     config: str | None = None
@@ -35,6 +35,11 @@ class Roles(BaseModel, frozen=True):
             roles = cls.model_validate_json((schema.metadata or {}).get(KEY, b""))
         except ValidationError:
             return None
+        if roles.format > FORMAT:
+            raise PublicError(
+                f"A newer hf-spurious wrote the data set's table (format {roles.format}; this one "
+                f"reads {FORMAT}). Upgrade hf-spurious, and try again."
+            )
         return roles if roles.headings.get(roles.audio, roles.audio) in schema.names else None
 
 

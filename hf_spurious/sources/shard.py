@@ -81,7 +81,8 @@ def records_shard(records: Sequence[Mapping[str, Any]], folder: Path, **fields: 
         if any(isinstance(value, Mapping | list | bytes) for value in values):
             nested.append(name)
         else:
-            text[name] = pa.array([t and encodable(t) for t in map(as_text, values)], pa.string())
+            cells = [cell and encodable(cell) for cell in map(as_text, values)]
+            text[encodable(name)] = pa.array(cells, pa.string())
     if nested and "read" not in fields:  # a column of lists may hold the regions of speech
         lists = {name: [record.get(name) for record in records] for name in nested}
         fields |= {

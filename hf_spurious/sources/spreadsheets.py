@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from ..errors import InputError
 from ..phrasing import quote, quote_all
@@ -47,9 +47,10 @@ def workbook_lines(path: Path) -> dict[str, list[Line]]:
             knows_merges = path.suffix.lower() != ".ods"
             return {name: _lines(book, name, knows_merges, path) for name in shown}
     except CalamineError as error:
-        raise InputError(
-            f"Cannot read {quote(path)} ({error}). Save a spreadsheet as CSV, or with no password."
-        ) from error
+        cure = (
+            "Remove its password" if isinstance(error, PasswordError) else "Save its table as CSV"
+        )
+        raise InputError(f"Cannot read {quote(path)} ({error}). {cure}.") from error
     except OSError as error:
         raise unreadable(path, error) from error
 

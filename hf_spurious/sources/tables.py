@@ -1,6 +1,7 @@
 """Tables of text, as people and spreadsheets save them."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -76,7 +77,15 @@ def read_text(path: Path) -> str:
         raise InputError(f"{quote(path)} is not a whole gzip file. Copy it again.") from error
     except OSError as error:
         raise unreadable(path, error) from error
-    match = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=ENCODINGS).best()
+    # The first that decodes. Left to judge by looks, it takes some UTF-8 for Windows-1252.
+    match = charset_normalizer.from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError(f"{quote(path)} is not text that we can read. Save it as CSV in UTF-8.")
     return str(match)
@@ -95,6 +104,7 @@ def json_records(path: Path) -> Iterator[dict[str, Any]]:
     text = read_text(path)
     listed = _parsed(text) if re.match(r"\s*\[", text) else None
     if isinstance(listed, list) and all(isinstance(record, dict) for record in listed):
+        refuse_if_too_many(len(listed), path)
         yield from listed
         return
     for number, line in filled_lines(text, path):

@@ -36,7 +36,7 @@ class Typed(NamedTuple):
         columns = {n: to_array([row.get(n) for row in rows], types.get(n)) for n in names}
         kept = {n: f for n, f in (features or {}).items() if n in names}
         kept = {n: f for n, f in kept.items() if columns[n].type == types.get(n)}
-        return cls.of_table(pa.table(columns), kept)
+        return cls.of_table(pa.table([*columns.values()], [*map(encodable, columns)]), kept)
 
 
 def to_array(values: Sequence[Any], type: pa.DataType | None = None) -> pa.Array:

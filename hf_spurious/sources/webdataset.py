@@ -84,7 +84,7 @@ def _fields(field: str, content: bytes, where: str) -> dict[str, Any]:
     if field.lower().endswith("json"):
         try:
             values = json.loads(content)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{quote(where)} is not JSON: {error}. Repair it.") from error
         return values if isinstance(values, dict) else {}
     if not field.lower().endswith(("cls", "txt", "label", "speaker")):
