@@ -71,8 +71,8 @@ class AugmentResult(Result, BaseModel, frozen=True):
             yield "Nothing was repaired, so the source's confound is only harder to hear."
         elif before.verdict == "flagged":
             yield (
-                "The pauses no longer give the label away. The speech still may: its echo and its "
-                "microphone are as they were, and the check does not hear them."
+                "The check now finds no shortcut in the pauses. The speech may still hold one: its "
+                "echo and its microphone are as they were, and the check does not hear them."
             )
         yield from after.reasons[:MOST_REASONS]
         if after.verdict != "no_evidence":
