@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 
+import pandas as pd
 import pyarrow.parquet as pq
 from corpora import RATE, dataset_of, make_rows, wav, write_files, write_table
 from manual import fences
@@ -15,12 +16,15 @@ SPEECH = 0.7, 2.4  # roughly where each made recording has its phrase
 
 
 def write_inputs(place):
+    """Gives the files of a data set for the Hub."""
     rows = make_rows(16, seconds=2, classes=("patient", "control"), hum={"patient"})
     _write_recordings(place / "recordings", rows)
     _write_marks(place, rows)
     write_files(
         place / "crema/AudioWAV", rows, lambda r: f"{r.speaker[1:]}_A_{r.label.upper()}_.wav"
     )
+    people = {"participant_id": [r.speaker for r in rows], "diagnosis": [r.label for r in rows]}
+    pd.DataFrame(people).to_excel(place / "people.xlsx", index=False)
     scores = ((row.name, row.samples.std()) for row in rows)
     write_table(place / "model.csv", [("file_name", "score"), *scores])
     clips = [("talk.wav", TALK[0], "the kettle", "ok"), ("bark.wav", beeps(2), "", "dog")]

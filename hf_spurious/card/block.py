@@ -31,7 +31,7 @@ def write(block: Block) -> str:
 def read(comment: str) -> Block:
     try:
         block = json.loads(comment.strip().removeprefix(OPENING).removesuffix(CLOSING))
-    except ValueError:
+    except (ValueError, RecursionError):
         block = None
     version = block.get("format") if isinstance(block, dict) else None
     if isinstance(version, int) and version > FORMAT:
