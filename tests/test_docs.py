@@ -99,7 +99,7 @@ def prepare(request, code):
     request.getfixturevalue("reader")
     if re.search(r"categorize|pyannote|vad ", code):
         request.getfixturevalue("small_models")
-    if re.search(r"\benhance", code):  # it is slow, so it gets four of the recordings
+    if re.search(r"\benhance|--method \S*voice", code):  # slow, so they get four recordings
         table = Path("recordings/metadata.csv")
         table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:5]))
 
