@@ -331,7 +331,7 @@ def test_nothing_is_written_beside_the_data(rows, tmp_path):
         ({}, "absent", "no file or folder.*Check the path"),
         ({"notes.txt": b"x"}, ".", "no audio in"),
         ({"a.wav": b"x"}, "a.wav", "one recording. Pass the folder"),
-        ({"a.xlsx": b"x"}, "a.xlsx", "Save a spreadsheet as CSV"),
+        ({"a.xlsx": b"x"}, "a.xlsx", "Save its table as CSV"),
         ({"a.parquet": b"PAR1"}, ".", "not a whole Parquet file"),
         ({"a.tar": b"x" * 100}, ".", "not a whole tar archive"),
         ({"train/a.wav": b"", "test/b.wav": b""}, ".", "split names are no classes"),

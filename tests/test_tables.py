@@ -6,6 +6,7 @@ import pytest
 from corpora import read
 
 import hf_spurious as hs
+from hf_spurious.rows.model_scores import ModelScores
 from hf_spurious.sources import limits
 
 CLEAN = """file_name,label,speaker
@@ -42,6 +43,9 @@ def reading(folder, content, name="metadata.csv"):
         pytest.param(CLEAN.replace(",", " , "), id="spaces"),
         pytest.param("sep=;\n" + CLEAN.replace(",", ";"), id="excel-hint"),
         pytest.param(CLEAN.encode("utf-8-sig"), id="byte-order-mark"),
+        pytest.param(
+            CLEAN.replace("clips/c", "\ufefffile_name,label,speaker\nclips/c"), id="joined-files"
+        ),
         pytest.param(CLEAN.encode("utf-16"), id="utf-16"),
         pytest.param(CLEAN.encode("cp1252"), id="windows-1252"),
         pytest.param(CLEAN.replace("\n", "\r\n"), id="crlf"),
@@ -103,6 +107,21 @@ def test_a_table_is_read_up_to_its_limit(limit, most, unit, tmp_path, monkeypatc
     monkeypatch.setattr(limits, limit, most - 1)
     with pytest.raises(hs.InputError, match=f"has more than the limit of {most - 1} {unit}"):
         reading(tmp_path, CLEAN)
+
+
+def test_accents_as_macos_stores_them_name_the_same_file(tmp_path):
+    (data := tmp_path / "data").mkdir()
+    for name in ("Jose\u0301.wav", "b.wav"):
+        (data / name).touch()
+    (data / "metadata.csv").write_text("file_name,label\nJos\xe9.wav,a\nb.wav,b\n", "utf-8")
+    (tmp_path / "p.csv").write_text("file_name,score\nJose\u0301.wav,0.25\nb.wav,0.75\n", "utf-8")
+    (scores,) = ModelScores.read(tmp_path / "p.csv", corpus := read(data)).columns
+    assert (scores.values.tolist(), corpus.unlisted) == ([0.25, 0.75], [])
+
+
+def test_utf_16_with_no_mark_is_named(tmp_path):
+    with pytest.raises(hs.InputError, match="Save it as CSV in UTF-8"):
+        reading(tmp_path, CLEAN.encode("utf-16-le"))
 
 
 def test_a_broken_json_line_is_named(tmp_path):

@@ -74,7 +74,7 @@ def _plain(cell: Any) -> Any:
         with suppress(ValueError):
             return json.loads(cell.strip() or "null")
         return ast.literal_eval(cell.strip())  # as pandas writes a list
-    return cell.tolist() if hasattr(cell, "tolist") else cell
+    return _plain_item(cell)
 
 
 def _listed(value: Any) -> Sequence[Any]:

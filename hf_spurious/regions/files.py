@@ -52,7 +52,7 @@ def read_file(path: Path, reading: Reading, is_alone: bool) -> list[Marked]:
     if suffix in SPREADSHEET_SUFFIXES:
         found = read_workbook(path, reading)
     else:
-        text = re.sub(r"\r\n?", "\n", read_text(path).lstrip("\ufeff"))
+        text = re.sub(r"\r\n?", "\n", read_text(path))
         by_opening = (read for start, read in OPENINGS.items() if text.startswith(start))
         found = (READERS.get(suffix) or next(by_opening, read_text_table))(text, reading)
     if is_alone and not found and len(reading.faults.found) == faults:

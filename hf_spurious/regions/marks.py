@@ -92,6 +92,4 @@ class Reading:
             cell = cells[start is not None]
             self.fault(line, f"{quote(cell)} is no time" if cell else "a time is missing")
             return []
-        if last.role == "duration":
-            end = Time(start.seconds + end.seconds, start.samples + end.samples)
-        return [Mark(start, end, line, label)]
+        return [Mark(start, last.as_end(end, start), line, label)]

@@ -1,7 +1,6 @@
 """Which recording a name stands for, as people write names. A doubt is never settled by a guess."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from ..column_names import RECORDING, is_id_name
 from ..rows.key_forms import PADDING
 from ..rows.recordings import Recordings
-from ..sources.files import extension, without_extension
+from ..sources.files import extension, folded, posix_name, without_extension
 
 # What a file of the recording `300` may be called: `300_AUDIO.wav`, `300_TRANSCRIPT.csv`.
 ROLE = re.compile(
@@ -28,8 +27,7 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Name":
-        plain = unicodedata.normalize("NFC", text).casefold().replace("\\", "/").strip()
-        *folders, last = plain.split("/")
+        *folders, last = folded(posix_name(text)).split("/")
         folders = [folder for folder in folders if folder not in ("", ".", "..")]
         return cls(tuple(folders), without_extension(last), extension(last))
 

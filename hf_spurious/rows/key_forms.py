@@ -1,12 +1,11 @@
 """The ways in which a side table may name a recording."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..sources.files import without_extension
+from ..sources.files import folded, posix_name, without_extension
 from ..sources.source import Column
 from .partitions import distinct
 
@@ -88,7 +87,7 @@ def stem(path: str) -> str:
 
 
 def _plain(value: str) -> str:
-    value = unicodedata.normalize("NFC", value).casefold().replace("\\", "/").removeprefix("./")
+    value = folded(posix_name(value)).removeprefix("./")
     return match[1] if (match := WHOLE_FLOAT.fullmatch(value)) else value
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..column_names import AUDIO_NAMES, name_key
 from ..errors import InputError
 from ..phrasing import quote, quote_all
-from ..sources.files import posix_name
+from ..sources.files import folded, posix_name
 from ..sources.folders import read_file
 from ..sources.source import Column
 from ..sources.text_table import TextTable
@@ -89,7 +89,7 @@ def _match_rows(table: TextTable, scores: np.ndarray, names: list[str]) -> np.nd
     for key in (name for name in table if name_key(name) in (*AUDIO_NAMES, "name", "id")):
         listed = _places(table[key], scores)
         for form in (PurePosixPath, lambda name: PurePosixPath(name).stem):
-            theirs, ours = list(map(form, listed)), [form(name.casefold()) for name in names]
+            theirs, ours = list(map(form, listed)), [form(folded(name)) for name in names]
             times = Counter(theirs) | Counter(ours)
             place = dict(zip(theirs, listed.values(), strict=True))
             found = np.array([place.get(name, -1) if times[name] == 1 else -1 for name in ours])
@@ -105,7 +105,7 @@ def _match_rows(table: TextTable, scores: np.ndarray, names: list[str]) -> np.nd
 def _places(column: Column, scores: np.ndarray) -> dict[str, int]:
     places: dict[str, int] = {}
     for row, cell in enumerate(column):
-        first = places.setdefault(posix_name(cell).casefold(), row) if cell else row
+        first = places.setdefault(folded(posix_name(cell)), row) if cell else row
         if not np.array_equal(scores[first], scores[row], equal_nan=True):
             raise InputError(f"The predictions give {quote(cell)} two scores. Keep their mean.")
     return places

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import xxhash
 
-from ..audio.stored import Span, StoredAudio, Time, Waveform
+from ..audio.stored import Span, StoredAudio, Waveform
 from ..column_names import CHANNEL, RECORDING
 from ..phrasing import quote
 from ..sources.source import Column
@@ -47,9 +47,7 @@ class Spans:
         if begins is None or (last and ends is None):
             name, cell = (start.name, first) if begins is None else (end.name, last)
             return _faulty(f"its {quote(name)}, {quote(cell)}, is no time")
-        if ends and is_duration:
-            ends = Time(begins.seconds + ends.seconds, begins.samples + ends.samples)
-        return Span(None, "", begins, ends, tuple(map(int, channels)))
+        return Span(None, "", begins, ends and end.as_end(ends, begins), tuple(map(int, channels)))
 
     def cells(self, row: int) -> tuple[str | None, ...]:
         """What sets the row apart from the others of its file."""

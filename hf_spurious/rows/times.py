@@ -74,6 +74,11 @@ class TimeColumn:
         unit = UNITS.get(name, UNITS["seconds"])
         return Time(number * unit.seconds, number * unit.samples)
 
+    def as_end(self, own: Time, start: Time) -> Time:
+        if self.role != "duration":
+            return own
+        return Time(start.seconds + own.seconds, start.samples + own.samples)
+
 
 @dataclass(frozen=True)
 class TimePair:

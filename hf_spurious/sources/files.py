@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,3 +92,8 @@ def file_stamp(path: str | Path) -> str:
 
 def posix_name(text: str) -> str:
     return text.strip().replace("\\", "/")
+
+
+def folded(name: str) -> str:
+    """The same for each spelling that Windows or macOS takes for one file."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ..errors import PublicError
+from ..errors import PublicError, from_newer_version
 from ..saving import write_atomically
 from .source import Source
 
@@ -47,10 +47,7 @@ def read_ledger(source: Source | str | os.PathLike[str]) -> list[Step]:
             f"The data set's {LEDGER} is damaged. Restore it, or delete it to forget how the "
             "data set was made."
         ) from error
-    raise PublicError(
-        f"A newer hf-spurious wrote the data set's {LEDGER} (format {found}; this one reads "
-        f"{FORMAT}). Upgrade hf-spurious, and try again."
-    )
+    raise from_newer_version(f"the data set's {LEDGER}", found, FORMAT)
 
 
 def write_ledger(folder: Path, steps: Sequence[Step]) -> None:

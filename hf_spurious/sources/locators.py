@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import xxhash
 from ..audio.stored import StoredAudio
 from ..errors import InputError
 from ..phrasing import quote, quote_all
-from .files import has_audio_suffix, is_audio, posix_name, walk, without_extension
+from .files import folded, has_audio_suffix, is_audio, posix_name, walk, without_extension
 
 
 class Locator:
@@ -70,10 +69,10 @@ class Locator:
             folder = self._respelled(above)
             is_listable = os.path.isdir(folder) and os.access(folder, os.R_OK)  # noqa: PTH112
             names = sorted(os.listdir(folder)) if is_listable else []  # noqa: PTH208
-            self._listings[above] = folder, {_folded(found): found for found in names}
+            self._listings[above] = folder, {folded(found): found for found in names}
         folder, spellings = self._listings[above]
         exact = os.path.join(folder, name)  # noqa: PTH118
-        found = None if folder != above and os.path.lexists(exact) else spellings.get(_folded(name))
+        found = None if folder != above and os.path.lexists(exact) else spellings.get(folded(name))
         return exact.removesuffix(name) + found if found else exact
 
 
@@ -83,13 +82,13 @@ class RepositoryLocator(Locator):
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
         super().__init__(root)
         self._absent, self._paths = root / ".absent", dict.fromkeys(paths)
-        self._spellings = {_folded(path): path for path in self._paths}
+        self._spellings = {folded(path): path for path in self._paths}
 
     def __call__(self, folder: Path, name: str) -> str:
         if name.startswith(("hf://", "https://", "http://")):
             return name
         exact = os.path.normpath(folder / name)
-        found = exact if exact in self._paths else self._spellings.get(_folded(exact))
+        found = exact if exact in self._paths else self._spellings.get(folded(exact))
         return found or str(self._absent / xxhash.xxh3_128_hexdigest(exact.encode()))
 
     def exists(self, path: str) -> bool:
@@ -166,9 +165,5 @@ def find_moved(names: Collection[str], folder: Path, files: Iterable[Path]) -> d
 
 def _endings(path: str) -> list[str]:
     """`a/b.wav` and `b.wav`, for `A/b.wav`."""
-    parts = _folded(posixpath.normpath(path)).split("/")
+    parts = folded(posixpath.normpath(path)).split("/")
     return ["/".join(parts[at:]) for at in range(len(parts))]
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -7,7 +7,7 @@ from typing import Self
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
-from ..errors import PublicError
+from ..errors import PublicError, from_newer_version
 
 KEY, FORMAT = b"hf-spurious", 1  # in a Parquet file's schema
 UNFINISHED = "hf-spurious-UNFINISHED"  # a file in a folder that is still being written
@@ -36,10 +36,7 @@ class Roles(BaseModel, frozen=True):
         except ValidationError:
             return None
         if roles.format > FORMAT:
-            raise PublicError(
-                f"A newer hf-spurious wrote the data set's table (format {roles.format}; this one "
-                f"reads {FORMAT}). Upgrade hf-spurious, and try again."
-            )
+            raise from_newer_version("the data set's table", roles.format, FORMAT)
         return roles if roles.headings.get(roles.audio, roles.audio) in schema.names else None
 
 

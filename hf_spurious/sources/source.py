@@ -13,7 +13,7 @@ from ..audio.stored import StoredAudio, stored_audio
 from ..errors import InputError
 from ..piece import Piece
 from .blocks import Blocks
-from .files import has_audio_suffix, posix_name
+from .files import folded, has_audio_suffix, posix_name
 from .limits import refuse_if_too_many
 from .locators import Locator, RepositoryLocator, RootedLocator
 from .pieces import downloading_pieces, in_parts
@@ -106,7 +106,7 @@ class Source(TextTable):
 
         def identity(path: str) -> tuple[str, str]:
             folder, name = os.path.split(path)
-            return real_folder(folder).casefold(), name.casefold()
+            return folded(real_folder(folder)), folded(name)
 
         others = (name for name in self if self.holds_files(name))
         paths = [*paths, *(path for name in others for path in self.paths(name))]

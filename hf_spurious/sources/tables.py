@@ -86,9 +86,9 @@ def read_text(path: Path) -> str:
         cp_isolation=ENCODINGS,
         preemptive_behaviour=False,
     ).best()
-    if match is None:
+    if match is None or b"\0" in content[:2]:  # as in UTF-16 with no byte-order mark
         raise InputError(f"{quote(path)} is not text that we can read. Save it as CSV in UTF-8.")
-    return str(match)
+    return str(match).replace("\ufeff", "")  # files that were joined keep a mark each
 
 
 def filled_lines(text: str, path: Path) -> Iterator[tuple[int, str]]:
