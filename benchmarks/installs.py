@@ -5,6 +5,7 @@
 DATA is a small corpus that `check` flags, with a `text` column of English. TORCH is the file or
 address of a torch wheel for the CPU. It needs uv on PATH, and takes about 2 GB. Commit first: git
 installs HEAD. One environment serves every case, and holds only what that case asks for.
+On Linux, the extras that load torchaudio pass only with its CPU build: set UV_TORCH_BACKEND=cpu.
 """
 
 import argparse
