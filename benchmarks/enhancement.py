@@ -8,18 +8,15 @@ The speech is the recordings' LibriSpeech, end to end, with noise added.
 
 import argparse
 import os
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
 import soundfile as sf
 import soxr
+from timing import run_process
 
 from hf_spurious.enhancing.weights import VARIABLE, find_weights
 from hf_spurious.measure.cores import ONE_THREAD
@@ -47,17 +44,7 @@ def write_clips(recordings: Path, folder: Path, clips: int, seconds: int, rate: 
 
 def timed(arguments: list[str | Path]) -> tuple[float, float]:
     """Seconds, and the peak resident gigabytes."""
-    peak, started = 0, time.perf_counter()
-    process = psutil.Popen(
-        [sys.executable, *arguments], stdout=subprocess.DEVNULL, env=os.environ | ONE_THREAD
-    )
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-            peak = max(peak, process.memory_info().rss)
-            process.wait(0.05)
-    if process.returncode:
-        raise SystemExit(f"The run failed with status {process.returncode}.")
-    return time.perf_counter() - started, peak / 1e9
+    return run_process([sys.executable, *arguments], os.environ | ONE_THREAD)[1:]
 
 
 def main() -> None:

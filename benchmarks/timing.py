@@ -7,12 +7,13 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
+from threading import Thread
 from typing import Any, NamedTuple
 
 import av
@@ -38,21 +39,45 @@ def seconds_for(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def run_process(
+    command: list[Any], environment: Mapping[str, str] | None = None, ready: str = ""
+) -> tuple[str, float, float]:
+    """What it printed, its seconds, and the peak resident gigabytes of its largest process.
+
+    One that would not end is stopped when it prints `ready`.
+    """
+    peaks, said, started = [0], "", time.perf_counter()
+
+    def watch() -> None:
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                peaks.extend(each.memory_info().rss for each in [parent, *parent.children()])
+            time.sleep(0.05)
+
+    with TemporaryFile("w+") as errors:
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT if ready else errors}
+        with subprocess.Popen(command, env=environment, text=True, **streams) as process:
+            Thread(target=watch, daemon=True).start()
+            for line in process.stdout:
+                said += line
+                if ready and ready in line:
+                    process.terminate()
+        seconds = time.perf_counter() - started
+        errors.seek(0)
+        # 1 and 3 are also verdicts.
+        is_done = ready in said if ready else process.returncode in (0, 1, 3)
+        if "Traceback" in (told := said + errors.read()) or not is_done:
+            raise SystemExit(f"{command} failed:\n{told}")
+    return said, seconds, max(peaks) / 1e9
+
+
 def timed_check(corpus: Path, *flags: str, home: Path | None = None) -> Run:
     """The whole command, start-up included. Unless `home` is given, its cache starts empty."""
-    command = [sys.executable, "-m", "hf_spurious", "check", str(corpus), "--json", *flags]
-    with TemporaryFile() as output, TemporaryDirectory() as empty:
-        environment = os.environ | {"HF_HOME": str(home or empty)}
-        peak, started = 0, time.perf_counter()
-        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=environment)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-                family = [process, *process.children()]
-                peak = max(peak, *(member.memory_info().rss for member in family))
-                process.wait(0.1)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        return Run(json.load(output), seconds, peak / 1e9)
+    command = [sys.executable, "-m", "hf_spurious", "check", corpus, "--json", *flags]
+    with TemporaryDirectory() as empty:
+        said, *cost = run_process(command, os.environ | {"HF_HOME": str(home or empty)})
+    return Run(json.loads(said), *cost)
 
 
 def paths_in(corpus: Path) -> list[str]:
