@@ -85,7 +85,8 @@ def chunks(samples: Array) -> Array:
     gaps = np.pad(samples[~is_speech(samples)], (0, 400))
     power = abs(fft.rfft(np.lib.stride_tricks.sliding_window_view(gaps, 400)[::160], 512)) ** 2
     frames = fft.dct(np.log(power @ np.ones((257, 64), np.float32) + 1e-9))[:, :40]
-    return np.array([frames[at : at + 100] for at in range(0, len(frames) - 99, 20)]).ravel()
+    starts = range(0, len(frames) - 99, 20)
+    return np.array([frames[at : at + 100] for at in starts], np.float32).ravel()
 
 
 def trim(samples: Array) -> bytes:

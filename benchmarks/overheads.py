@@ -249,8 +249,8 @@ def measured(feature: Feature, size: int, corpora: Corpora) -> dict[str, tuple[f
             with TemporaryDirectory(dir=corpora.scratch) as place, chdir(place):
                 words = dict(feature.runs(feature.given(corpora, size)))[way]
                 words = [word.replace("$TAGGER", environment["TAGGER"]) for word in words]
-                own = environment | {"HF_HOME": place}
-                times.append(run_process([sys.executable, *words], own, feature.ready)[1:])
+                own, ready = environment | {"HF_HOME": place}, feature.ready * (way != "floor")
+                times.append(run_process([sys.executable, *words], own, ready)[1:])
         found[way] = min(times)
     return found
 
