@@ -7,7 +7,6 @@ where it is used, so that a floor pays only for its own. A floor with `_map` aft
 through `Dataset.map`, and keeps its result there.
 """
 
-import csv
 import io
 import json
 import os
@@ -23,15 +22,30 @@ RATE, FRAME = 16_000, 512
 Array = Any
 
 
+@cache
 def rows(table: str) -> list[dict[str, str]]:
-    with Path(table).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+    import pandas
+
+    return pandas.read_csv(table).to_dict("records")
 
 
-def read(path: str) -> Array:
-    import soundfile
+def read(file: str | io.BytesIO) -> Array:
+    """As mono, at 16 kHz."""
+    import av
+    import numpy as np
+    import soxr
 
-    return soundfile.read(path, dtype="float32")[0]
+    with av.open(file, options={"max_probe_packets": "1"}) as container:
+        pool = av.AudioFifo()
+        for frame in container.decode(audio=0):
+            frame.pts = None
+            pool.write(frame)
+        frame = pool.read()
+    stored = frame.to_ndarray()
+    channels = stored if frame.format.is_planar else stored.reshape(frame.samples, -1).T
+    samples = sum(channel.astype(np.float32) for channel in channels) / len(channels)
+    samples /= 2**15 if stored.dtype == np.int16 else 1
+    return samples if frame.sample_rate == RATE else soxr.resample(samples, frame.sample_rate, RATE)
 
 
 def encoded(samples: Array, kind: str = "wav", subtype: str = "PCM_16") -> bytes:
@@ -56,15 +70,24 @@ def silero() -> Any:
     return session(str(distribution("silero-vad").locate_file(file)))
 
 
-def is_speech(samples: Array) -> Array:
-    """For each sample."""
+def probabilities(samples: Array, detector: Any) -> Array:
+    """Silero's, for each frame."""
     import numpy as np
 
     padded = np.pad(samples, (64, FRAME - len(samples) % FRAME))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, FRAME + 64)[::FRAME].copy()
-    state = np.zeros((1, 1, 128), np.float32)
-    heard = silero().run(None, {"input": windows, "h": state, "c": state})[0]
-    return (heard.ravel() > 0.2).repeat(FRAME)[: len(samples)]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, FRAME + 64)[::FRAME]
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    found = []
+    for start in range(0, len(windows), 512):
+        inputs = {"input": windows[start : start + 512].copy(), "h": hidden, "c": cell}
+        heard, hidden, cell = detector.run(None, inputs)
+        found.append(heard.ravel())
+    return np.concatenate(found)
+
+
+def is_speech(samples: Array) -> Array:
+    """For each sample."""
+    return (probabilities(samples, silero()) > 0.2).repeat(FRAME)[: len(samples)]
 
 
 # Of one clip. Those that give bytes are written as files.

@@ -10,18 +10,14 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Thread
 from typing import Any, NamedTuple
 
-import av
-import numpy as np
-import onnxruntime
+import floors
 import psutil
 import pyarrow.parquet as pq
-import soxr
 from joblib import Parallel, cpu_count, delayed
 
 from hf_spurious.detectors import silero
@@ -118,31 +114,9 @@ def _hear_shard(shard: Path, is_batched: bool) -> None:
 
 
 def _hear(file: str | io.BytesIO, is_batched: bool) -> None:
-    with av.open(file, options={"max_probe_packets": "1"}) as container:
-        pool = av.AudioFifo()
-        for frame in container.decode(audio=0):
-            frame.pts = None
-            pool.write(frame)
-        frame = pool.read()
-    stored = frame.to_ndarray()
-    channels = stored if frame.format.is_planar else stored.reshape(frame.samples, -1).T
-    samples = sum(channel.astype(np.float32) for channel in channels) / len(channels)
-    samples /= 2**15 if stored.dtype == np.int16 else 1
-    if frame.sample_rate != 16_000:
-        samples = soxr.resample(samples, frame.sample_rate, 16_000)
-    padded = np.pad(samples, (64, -len(samples) % 512))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, 576)[::512]
-    hidden = cell = np.zeros(silero.STATE_SHAPE, np.float32)
-    for start in range(0, len(windows), 512):
-        inputs = {"input": windows[start : start + 512].copy(), "h": hidden, "c": cell}
-        _, hidden, cell = _session(is_batched).run(None, inputs)
+    floors.probabilities(floors.read(file), _session(is_batched))
 
 
 @cache
-def _session(is_batched: bool) -> onnxruntime.InferenceSession:
-    if is_batched:
-        return silero.load(None)
-    options = onnxruntime.SessionOptions()
-    options.inter_op_num_threads = options.intra_op_num_threads = 1
-    model = distribution("silero-vad").locate_file(silero.MODEL_FILE)
-    return onnxruntime.InferenceSession(str(model), options)
+def _session(is_batched: bool) -> Any:
+    return silero.load(None) if is_batched else floors.silero()
