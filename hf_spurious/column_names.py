@@ -1,6 +1,9 @@
 """What people call their columns. Names are compared without case, spaces or punctuation."""
 
 import re
+from collections.abc import Collection
+
+LEAST_NAMES = 4
 
 
 def name_key(name: str) -> str:
@@ -10,6 +13,12 @@ def name_key(name: str) -> str:
 def name_words(name: str) -> list[str]:
     """`utt` and `id`, for `utt_id` or `uttID`."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def look_like_names(values: Collection[str]) -> bool:
+    """Such as `s07`, `1001` or `FC02`, which a card must not show: they may be people."""
+    numbered = sum(bool(re.search(r"\d\d|[^\W\d][-_ ]?\d", value)) for value in values)
+    return numbered >= max(LEAST_NAMES, 0.75 * len(values))
 
 
 def _keys(names: str) -> tuple[str, ...]:

@@ -6,14 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from .errors import InputError
 from .measure.table import Measurements
-from .phrasing import quote
 from .probes.sample import Sample
 from .reasons import DROPPED_IN_REVIEW, REPEATED, UNLABELLED, UNREADABLE
 from .rows.corpus import Corpus
 from .rows.labelling import Labelling
-from .rows.recordings import Recordings
+from .rows.unreadable import refuse_if_unreadable
 from .stats.clusters import infer_clusters
 from .stats.design import Design, joined, numbered
 
@@ -68,16 +66,6 @@ def clusters(profiles: np.ndarray, recordings: np.ndarray, seed: int) -> np.ndar
     np.add.at(sums, recordings, profiles)
     means = sums / np.bincount(recordings).astype(profiles.dtype)[:, None]
     return infer_clusters(means, seed)[recordings]
-
-
-def refuse_if_unreadable(rows: Recordings, measured: np.ndarray, found: Measurements) -> None:
-    if all(found["problem"] == UNREADABLE):
-        name, error = rows.names[measured[0]], found["error"][0]
-        raise InputError(
-            f"No row's audio can be read. The first is {quote(name)}: {error}. "
-            f"Check the files, and that --audio is right (it is {quote(rows.audio)}). "
-            "If they lie elsewhere, pass --audio-root."
-        )
 
 
 @dataclass(frozen=True)

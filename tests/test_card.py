@@ -448,7 +448,7 @@ def test_a_mistyped_report_is_said_to_be_missing(tmp_path):
 def test_a_card_waits_for_no_heavy_library():
     script = "import sys, hf_spurious.card; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
-    assert not {b"torch", b"datasets", b"matplotlib", b"pandas"} & set(loaded.split())
+    assert not {b"numpy", b"pyarrow", b"huggingface_hub"} & set(loaded.split())
 
 
 def test_the_manual_runs_and_names_every_key(tmp_path, monkeypatch):

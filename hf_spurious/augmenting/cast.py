@@ -21,11 +21,12 @@ from ..reasons import UNREADABLE
 from ..rows.corpus import Corpus
 from ..rows.partitions import picked
 from ..rows.split_names import is_held_out
+from ..rows.unreadable import refuse_if_unreadable
 from ..runtime import Runtime
 from ..settings import Settings
 from ..sources.source import Column
 from ..stats.design import joined, numbered
-from ..study import clusters, refuse_if_unreadable
+from ..study import clusters
 
 Result = TypeVar("Result")
 TOLD = "\0told"  # the key, among a task's columns, of what `Cast.each` tells a worker

@@ -10,13 +10,12 @@ from ..column_names import (
     OTHER_LABEL_NAMES,
     PRIVATE_NAMES,
     SPEAKER_NAMES,
+    look_like_names,
     name_key,
 )
-from ..detectors.kinds import parse
-from ..hub.models import HUB_MODEL
+from ..hub import HUB_MODEL
 from ..report.model import Data, Report
 from ..results import Filter
-from ..rows.partitions import look_like_names
 
 SOURCE, AUDIO_ROOT, PATTERN, KEY = "DATA", "AUDIO_ROOT", "PATTERN", "KEY"
 _PLACEHOLDER = re.compile(
@@ -97,6 +96,8 @@ def public_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """A detector's weights may lie in a local folder."""
     if not settings.get("detector"):
         return settings
+    from ..detectors.kinds import parse  # it brings NumPy, which a card does without
+
     shown = (
         each._replace(model="MODEL") if each.model and not HUB_MODEL.fullmatch(each.model) else each
         for each in parse(settings["detector"])

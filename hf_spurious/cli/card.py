@@ -51,7 +51,7 @@ def card(
         raise InputError("--readme edits a file, and --pr the card on the Hub. Pass only one.")
     if repo and not pr:
         raise InputError("--repo says where a pull request goes. Add --pr.")
-    from ..card import UploadError, open_pull_request, render_section, update_readme
+    from ..card import render_section, update_readme
     from ..describing.subject import subject_of
 
     report = subject_of(source, **given)
@@ -59,6 +59,8 @@ def card(
         changed = update_readme(readme, report, templates)
         tell(f"Wrote {readme}" if changed else f"{readme} is up to date.")
     elif pr:
+        from ..card import UploadError, open_pull_request
+
         try:
             url = open_pull_request(report, repo, templates=templates)
         except UploadError as error:

@@ -14,9 +14,9 @@ from ..reasons import UNREADABLE
 from ..request import Location
 from ..results.statement import Described, Description
 from ..rows.recordings import sampled
+from ..rows.unreadable import refuse_if_unreadable
 from ..settings import DetectorSettings, Settings
 from ..stating.statement import statement_of
-from ..study import refuse_if_unreadable
 
 
 def describe(

@@ -2,18 +2,17 @@
 
 import errno
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
-from huggingface_hub import constants, errors, snapshot_download
+from huggingface_hub import constants, errors
 
 from ..errors import InputError, PublicError, is_out_of_memory
 from ..phrasing import quote
+from . import HUB_MODEL
 
-HUB_MODEL = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 OFFLINE_CURE = "Run: unset HF_HUB_OFFLINE"
 
 
@@ -33,6 +32,8 @@ def state_of(model: str) -> str:
     """Changes when the weights do. Ask once they have been loaded."""
     path = Path(model)
     if not path.is_absolute():
+        from huggingface_hub import snapshot_download  # slow to import
+
         with suppress(errors.LocalEntryNotFoundError):
             # Libraries fetch only the files that they need, so we ask for none.
             return Path(snapshot_download(model, local_files_only=True, allow_patterns=[])).name

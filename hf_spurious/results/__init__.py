@@ -10,7 +10,8 @@ Grouping = Literal["speaker", "session", "recording", "cluster"]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    # A command uses few of the records, so each is built when it is first needed.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Result:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..column_names import PRIVATE_NAMES, name_key
+from ..column_names import PRIVATE_NAMES, look_like_names, name_key
 from ..errors import InputError, PublicError
 from ..phrasing import quote, quote_all
 from ..results import Filter
@@ -12,7 +12,7 @@ from ..sources.source import Column
 from .columns import Columns, find_column
 from .labelling import Labelling
 from .labels import spelling_key
-from .partitions import distinct, is_within, look_like_names
+from .partitions import distinct, is_within
 
 MOST_PUBLIC_VALUES = 12
 

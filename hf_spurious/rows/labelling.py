@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..column_names import SPEAKER_NAMES, name_key
+from ..column_names import SPEAKER_NAMES, look_like_names, name_key
 from ..errors import InputError
 from ..lineage import FAMILY, METHOD, SYNTHETIC_METHODS
 from ..phrasing import count, quote, quote_all
@@ -18,7 +18,7 @@ from .columns import Columns, choose_session, choose_speaker, named
 from .copies import refuse_copies
 from .label_column import choose_label
 from .labels import Cut, as_number, as_score, spelling_key, to_classes, to_speakers, unify_spelling
-from .partitions import distinct, is_same_partition, look_like_names, picked
+from .partitions import distinct, is_same_partition, picked
 from .unnamed import asvspoof_roles, is_unnamed, refuse_if_speaker_is_among
 
 MAX_CLASSES = 2000

@@ -1,7 +1,5 @@
 """How a column divides the rows."""
 
-import re
-from collections.abc import Collection
 from typing import TypeVar
 
 import numpy as np
@@ -9,18 +7,11 @@ import numpy as np
 from ..sources.source import Column
 
 Cell = TypeVar("Cell")
-LEAST_NAMES = 4
 
 
 def picked(column: list[Cell], rows: np.ndarray) -> list[Cell]:
     """`rows` ascend."""
     return column if len(rows) == len(column) else [column[row] for row in rows.tolist()]
-
-
-def look_like_names(values: Collection[str]) -> bool:
-    """Such as `s07`, `1001` or `FC02`, which a card must not show: they may be people."""
-    numbered = sum(bool(re.search(r"\d\d|[^\W\d][-_ ]?\d", value)) for value in values)
-    return numbered >= max(LEAST_NAMES, 0.75 * len(values))
 
 
 def distinct(column: Column) -> set[str]:

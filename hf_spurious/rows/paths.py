@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from ..column_names import SPEAKER_NAMES, name_key
+from ..column_names import SPEAKER_NAMES, look_like_names, name_key
 from ..errors import InputError
 from ..phrasing import quote
 from ..sources.shard import SPLIT_NAME
 from ..sources.source import Column
-from .partitions import distinct, is_same_partition, is_within, look_like_names
+from .partitions import distinct, is_same_partition, is_within
 
 FOLDER_COLUMNS = ("folder", "subfolder", "subsubfolder")
 EXAMPLE_PATTERN = r'"(?P<speaker>\d+)_(?P<label>[A-Z]+)"'
