@@ -15,6 +15,9 @@ os.environ.update(
     HF_DATASETS_DISABLE_PROGRESS_BARS="1",
 )
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # the other workers fill the cores
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
 from pathlib import Path  # noqa: E402
 
 import pytest  # noqa: E402
@@ -24,6 +27,15 @@ from loopback_hub import Hub  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_lazy_modules_left():
+    """SpeechBrain's import what they stand for when Hypothesis looks at them, and that fails."""
+    yield
+    for name, module in list(sys.modules.items()):
+        if type(module).__module__ == "speechbrain.utils.importutils":
+            del sys.modules[name]
 
 
 @pytest.fixture(scope="session")

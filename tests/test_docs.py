@@ -166,7 +166,7 @@ def test_each_other_block_is_valid_or_is_no_code(tmp_path):
             (hs.Settings if is_settings else hs.Policy).load(file)
         elif block.language == "yaml":
             step = yaml.safe_load(block.code)
-            assert (step[0]["with"] if isinstance(step, list) else step).keys() <= inputs.keys()
+            assert (step[-1]["with"] if isinstance(step, list) else step).keys() <= inputs.keys()
         else:
             assert block.language in ("sh", "python", "text", "jinja", "json", "csv"), block
 

@@ -277,7 +277,8 @@ def test_the_figures_travel_with_a_folder_that_we_wrote(corpus, tmp_path):
     assert "scribe" not in (tmp_path / "hf-spurious.json").read_text()
 
 
-def test_a_folder_in_use_does_not_cost_the_result(saved):
+def test_a_folder_in_use_does_not_cost_the_result(saved, monkeypatch):
+    monkeypatch.setattr("hf_spurious.writing.noting.PATIENCE_SECONDS", 0.1)
     with locked(saved[1]):
         note = record_for_card(saved[0].figures, saved[1], None)
     assert (note.kind, "Another run" in note.text) == ("not_recorded", True)

@@ -39,15 +39,6 @@ def importable(module):
         pytest.skip(f"{module} does not import beside this build of torch")
 
 
-@pytest.fixture(autouse=True)
-def _no_lazy_modules_left():
-    """SpeechBrain's import what they stand for when Hypothesis looks at them, and that fails."""
-    yield
-    for name, module in list(sys.modules.items()):
-        if type(module).__module__ == "speechbrain.utils.importutils":
-            del sys.modules[name]
-
-
 @pytest.fixture(scope="module")
 def detector(request, tmp_path_factory):
     """As `--detector` would give it."""

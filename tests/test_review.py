@@ -307,10 +307,10 @@ def test_the_command_prints_the_check_to_run(data, tmp_path):
             process.kill()
     name = f"{data.name}.review.csv"
     expected = ["hf-spurious", "check", str(data), *flags, "--review", name]
-    assert shlex.split(told[1].partition(": ")[2]) == expected
+    assert shlex.split(told[3].partition(": ")[2]) == expected
     assert (process.returncode, rest, marks(tmp_path / name)) == (0, "", [("speech", False)])
     assert "1 speech" in out
-    assert out.endswith(told[1])
+    assert out.endswith(told[3])
 
 
 @pytest.fixture

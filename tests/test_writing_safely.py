@@ -43,6 +43,7 @@ def work(row):
     os.write(1, b"working\\n")
     time.sleep(120)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 with contextlib.suppress(KeyboardInterrupt):
     write(sys.argv[1], sys.argv[2], work, reading={"jobs": 2})
 """
