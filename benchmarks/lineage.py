@@ -41,7 +41,8 @@ def careless(folder: Path, naming: str) -> Path:
     names = rows[lineage.DONOR] if naming == "donor" else "new " + rows.index.astype(str)
     rows["speaker_id"] = rows["speaker_id"].mask(is_synthetic, pandas.Series(names))
     table = folder.with_name(f"{folder.name}-{naming}.csv")
-    rows[["file_name", "label", "speaker_id"]].to_csv(table, index=False)
+    # Without this column, the splits would be read from the paths.
+    rows[["file_name", "label", "speaker_id"]].assign(split="train").to_csv(table, index=False)
     return table
 
 
