@@ -17,8 +17,8 @@ from hf_spurious import lineage
 from hf_spurious.baselining.answer import plain
 from hf_spurious.baselining.results import Baseline
 
-# `tts` holds a split out, so the others are cross-validated without it too.
-METHODS = ("voice,spec", "background,voice,spec", "background,voice,tts,spec")
+# `tts` holds a split out, and the others are cross-validated.
+METHODS = ("voice,spec", "background,voice", "tts")
 HEARING = {"recogniser": "openai/whisper-tiny", "language": "en"}
 
 
@@ -59,7 +59,7 @@ def main() -> None:
     parser.add_argument("recordings", type=Path)
     parser.add_argument("scratch", type=Path, help="where the copies are written, and kept")
     parser.add_argument("--methods", nargs="+", default=METHODS)
-    for name, default in {"deals": 3, "speakers": 80, "takes": 5, "jobs": -1}.items():
+    for name, default in {"deals": 3, "speakers": 48, "takes": 3, "jobs": -1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--classifier", default="both")
     parser.add_argument("--acoustic-encoder", default="openai/whisper-base")

@@ -277,6 +277,28 @@ def test_the_figures_travel_with_a_folder_that_we_wrote(corpus, tmp_path):
     assert "scribe" not in (tmp_path / "hf-spurious.json").read_text()
 
 
+def test_guessing_the_language_encodes_each_batch_once(whisper_tiny, monkeypatch):
+    from transformers.models.whisper.modeling_whisper import WhisperEncoderLayer
+
+    clips, calls, forward = (
+        [speech(seconds=2, seed=at) for at in (0, 1)],
+        [],
+        WhisperEncoderLayer.forward,
+    )
+    monkeypatch.setattr(
+        WhisperEncoderLayer, "forward", lambda *a, **k: calls.append(1) or forward(*a, **k)
+    )
+
+    def heard(language):
+        calls.clear()
+        recogniser = load_recogniser(whisper_tiny, language, "cpu")
+        return [text for clip in clips for text in recogniser.transcribe([clip])], len(calls)
+
+    guessed = heard(None)
+    assert guessed == heard("en")
+    assert len(set(guessed[0])) == 2
+
+
 def test_a_folder_in_use_does_not_cost_the_result(saved, monkeypatch):
     monkeypatch.setattr("hf_spurious.writing.noting.PATIENCE_SECONDS", 0.1)
     with locked(saved[1]):

@@ -299,7 +299,7 @@ def test_the_command_prints_the_check_to_run(data, tmp_path):
     )  # a background job does not
     with subprocess.Popen(command, cwd=tmp_path, preexec_fn=heeds_ctrl_c, **pipes) as process:
         try:
-            told = [process.stderr.readline() for _ in range(4)]
+            told = [process.stderr.readline() for _ in range(5)]
             Sitting(told[2].split()[-1]).mark(0, "speech")
             process.send_signal(signal.SIGINT)
             out, rest = process.communicate(timeout=30)
@@ -307,10 +307,10 @@ def test_the_command_prints_the_check_to_run(data, tmp_path):
             process.kill()
     name = f"{data.name}.review.csv"
     expected = ["hf-spurious", "check", str(data), *flags, "--review", name]
-    assert shlex.split(told[3].partition(": ")[2]) == expected
-    assert (process.returncode, rest, marks(tmp_path / name)) == (0, "", [("speech", False)])
+    assert shlex.split(told[4].partition(": ")[2]) == expected
+    assert (process.returncode, marks(tmp_path / name)) == (0, [("speech", False)])
     assert "1 speech" in out
-    assert out.endswith(told[3])
+    assert rest == told[4]
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
@@ -109,6 +109,8 @@ def _from_transformers(name: str, language: str | None, device: str) -> Recognis
         if stored and type(pipeline.model).__name__ not in stored:  # its head would be random
             raise ValueError(f"it is a {stored[0]}, which writes no text")
     options = _decoding(pipeline.model, language)
+    if "task" in options and not language:
+        _encode_once(pipeline.model.get_encoder())
     # Whisper pads every clip to 30 s. In other models, a batch's padding can change the text.
     batch = WHISPER_BATCH if pipeline.model.config.model_type == "whisper" else 1
     if Path(name).is_absolute():
@@ -132,6 +134,21 @@ def _decoding(network: Any, language: str | None) -> dict[str, Any]:
             "sets the model's language."
         )
     return options
+
+
+def _encode_once(encoder: Any) -> None:
+    """Whisper encodes a batch to guess its language, and would do so again to transcribe it."""
+    forward, last = encoder.forward, list[Any]()
+
+    @wraps(forward)
+    def remembering(input_features: Any, *args: Any, **options: Any) -> Any:
+        seen, encoded = last.pop() if last else (None, None)
+        if seen is None or not seen.equal(input_features):
+            encoded = forward(input_features, *args, **options)
+            last.append((input_features, encoded))
+        return encoded
+
+    encoder.forward = remembering
 
 
 def _whisper_language(config: Any, language: str) -> str:
