@@ -36,7 +36,10 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 
 def run_process(
-    command: list[Any], environment: Mapping[str, str] | None = None, ready: str = ""
+    command: list[Any],
+    environment: Mapping[str, str] | None = None,
+    ready: str = "",
+    statuses: tuple[int, ...] = (0,),
 ) -> tuple[str, float, float]:
     """What it printed, its seconds, and the peak resident gigabytes of its largest process.
 
@@ -61,8 +64,7 @@ def run_process(
                     process.terminate()
         seconds = time.perf_counter() - started
         errors.seek(0)
-        # 1 and 3 are also verdicts.
-        is_done = ready in said if ready else process.returncode in (0, 1, 3)
+        is_done = ready in said if ready else process.returncode in statuses
         if "Traceback" in (told := said + errors.read()) or not is_done:
             raise SystemExit(f"{command} failed:\n{told}")
     return said, seconds, max(peaks) / 1e9
@@ -72,7 +74,8 @@ def timed_check(corpus: Path, *flags: str, home: Path | None = None) -> Run:
     """The whole command, start-up included. Unless `home` is given, its cache starts empty."""
     command = [sys.executable, "-m", "hf_spurious", "check", corpus, "--json", *flags]
     with TemporaryDirectory() as empty:
-        said, *cost = run_process(command, os.environ | {"HF_HOME": str(home or empty)})
+        environment = os.environ | {"HF_HOME": str(home or empty)}
+        said, *cost = run_process(command, environment, statuses=(0, 1, 3))  # the verdicts
     return Run(json.loads(said), *cost)
 
 

@@ -8,11 +8,9 @@ RECORDINGS is described in docs/benchmarks.md. `cost` needs idle cores.
 import argparse
 import io
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -175,16 +173,7 @@ def floor(paths: list[str], out: Path | None) -> None:
 def command(corpus: Path, scratch: Path) -> float:
     """Its peak memory in MB."""
     words = ["-m", "hf_spurious", "trim", corpus, "--out", emptied(scratch), "--jobs", "1"]
-    process = psutil.Popen(
-        [sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    peak = 0
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-            peak = max(peak, process.memory_info().rss)
-            process.wait(0.05)
-    assert process.wait() == 0
-    return peak / 1e6
+    return 1000 * timing.run_process([sys.executable, *words])[2]
 
 
 def cost(recordings: Path, scratch: Path) -> None:
