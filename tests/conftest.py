@@ -14,6 +14,8 @@ os.environ.update(
     HF_UPDATE_DOWNLOAD_COUNTS="0",
     HF_DATASETS_DISABLE_PROGRESS_BARS="1",
 )
+# For downloads. The test that first asks for a model may have set a loopback Hub and its token.
+_ONLINE = os.environ | {"HF_HUB_OFFLINE": "0"}
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # the other workers fill the cores
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -77,9 +79,7 @@ def weights():
         code = "import sys, huggingface_hub as h; _, name, to, *files = sys.argv\n"
         code += "for file in files: h.hf_hub_download(name, file, local_dir=to)"
         command = [sys.executable, "-c", code, name, folder, *files]
-        done = subprocess.run(
-            command, env=os.environ | {"HF_HUB_OFFLINE": "0"}, capture_output=True
-        )
+        done = subprocess.run(command, env=_ONLINE, capture_output=True)
         if done.returncode and not os.environ.get("HF_SPURIOUS_TEST_EVERYTHING"):
             pytest.skip(f"cannot download {name}")
         assert done.returncode == 0, done.stderr.decode()
