@@ -1,5 +1,6 @@
 """Pretrained encoders. Each prepares its inputs as arrays, and turns them into a few frames."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..hub.models import locate, state_of
 from ..hub.transformers_models import transformers_loading, whole_network
 from ..phrasing import quote
 
-VERSION = 1  # raise it when the same inputs and weights would give other frames
+VERSION = 2  # raise it when the same inputs and weights would give other frames
 FRAMES = 25  # kept of a window, each the mean of its neighbours
 MOST_TOKENS, MOST_PIECES = 512, 16  # of a transcript, which is read piece by piece
 PADDING = -1
@@ -93,23 +94,20 @@ class _Whisper(nn.Module):
     def forward(self, mel: Tensor) -> Tensor:
         encoder = self.encoder
         hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel.float())))).mT
+        layers = [hidden]
         hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
         for layer in encoder.layers:
-            hidden = layer(hidden, None)
-        return _few_frames(encoder.layer_norm(hidden))
+            layers.append(hidden := layer(hidden, None))
+        return _mean_of_layers(layers)
 
 
 class _Waveform(nn.Module):
-    """The mean of the layers: a recogniser's last one holds little but the letters."""
-
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, samples: Tensor) -> Tensor:
-        layers = self.model(samples.float(), output_hidden_states=True).hidden_states
-        alike = [_few_frames(functional.layer_norm(each, each.shape[-1:])) for each in layers]
-        return torch.stack(alike).mean(dim=0)
+        return _mean_of_layers(self.model(samples.float(), output_hidden_states=True).hidden_states)
 
 
 class _Text(nn.Module):
@@ -124,6 +122,12 @@ class _Text(nn.Module):
         mask = tokens != PADDING
         hidden = self.model(input_ids=tokens.clamp(min=0), attention_mask=mask.long())[0]
         return (mask / mask.sum(dim=1, keepdim=True))[:, None] @ hidden
+
+
+def _mean_of_layers(layers: Sequence[Tensor]) -> Tensor:
+    """A recogniser's last layer holds the words, and little of the voice."""
+    alike = [_few_frames(functional.layer_norm(each, each.shape[-1:])) for each in layers]
+    return torch.stack(alike).mean(dim=0)
 
 
 def _few_frames(hidden: Tensor) -> Tensor:
