@@ -17,8 +17,9 @@ from timing import seconds_for
 
 from hf_spurious.audio.decode import decode
 from hf_spurious.audio.signal import RATE, Signal
+from hf_spurious.detector_names import DETECTORS
 from hf_spurious.detectors import find_speech, pyannote, torchvad, whisper
-from hf_spurious.detectors.kinds import DETECTORS, Detector, automatic, prepared
+from hf_spurious.detectors.kinds import Detector, automatic, prepared
 from hf_spurious.detectors.levelling import levelled, levelling_gain
 from hf_spurious.detectors.sessions import one_thread_session
 from hf_spurious.errors import InputError

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 RATE, FRAME = 16_000, 512
@@ -172,6 +173,7 @@ def background(samples: Array) -> bytes:
 
 
 def resynthesised(samples: Array, rate: int) -> Array:
+    sys.modules["pkg_resources"] = SimpleNamespace(get_distribution=distribution)  # it is gone
     import pyworld
 
     return pyworld.synthesize(*pyworld.wav2world(samples.astype(float), rate), rate)

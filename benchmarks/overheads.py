@@ -35,8 +35,8 @@ from hf_spurious.cache import Cache
 from hf_spurious.detectors import pyannote
 from hf_spurious.measure.cores import ONE_THREAD
 
-SEED, CLIP_SECONDS, QUICK_SECONDS = 9, 4, 3
-LIGHT, MIDDLING, HEAVY = (32, 800, 8000), (32, 160, 1600), (16, 32, 320)
+SEED, CLIP_SECONDS, QUICK_SECONDS, SLOW_SECONDS = 9, 4, 3, 60
+LIGHT, MIDDLING, HEAVY = (32, 320, 3200), (16, 80, 800), (16, 32, 320)
 COUNTS = (100, 10_000, 100_000)
 PREAMBLE = "import json, os, sys, hf_spurious as hs; table = sys.argv[1]; ONE = dict(jobs=1)\n"
 MAP = """import csv, datasets
@@ -182,14 +182,14 @@ FEATURES = {
     ),
     "enhance": Feature(
         "enhance",
-        (16, 80, 800),
+        MIDDLING,
         "enhance {0} --out out --jobs 1",
         "hs.enhance(table, 'out', **ONE)",
         "hs.Enhance()",
     ),
     "categorize": Feature(
         "categorize",
-        (16, 80, 800),
+        MIDDLING,
         "categorize {0} --out out --tagger $TAGGER --jobs 1",
         f"hs.categorize(table, 'out', {MODELS}, **ONE)",
         f"hs.Categorize({MODELS})",
@@ -203,8 +203,8 @@ FEATURES = {
         "policy=table[:-3] + 'toml', **ONE)",
         given=with_slice,
     ),
-    "background": augmenting("background", MIDDLING),
-    "voice": augmenting("voice", (16, 48, 480)),
+    "background": augmenting("background", (32, 160, 1600)),
+    "voice": augmenting("voice", HEAVY),
     "tts": augmenting("tts", HEAVY),
     "baseline": Feature("baseline", HEAVY, "baseline {0} --jobs 1", "hs.baseline(table, **ONE)"),
     "card": Feature(
@@ -241,9 +241,14 @@ def models(scratch: Path) -> dict[str, str]:
 
 
 def measured(feature: Feature, size: int, corpora: Corpora) -> dict[str, tuple[float, float]]:
-    """Each way's seconds and gigabytes. A quick one is the least of three."""
+    """Each way's seconds and gigabytes. A quick one is the least of three.
+
+    A command is its function and a start-up, so where it is slow the function is not timed too.
+    """
     environment, found = os.environ | ONE_THREAD | models(corpora.scratch), {}
     for way, _ in feature.runs(Path("any")):
+        if way == "function" and found.get("command", [0])[0] > SLOW_SECONDS:
+            continue
         times = []
         while not times or (len(times) < 3 and times[0][0] < QUICK_SECONDS):
             with TemporaryDirectory(dir=corpora.scratch) as place, chdir(place):
@@ -264,11 +269,12 @@ def show(results: dict[tuple[str, int], dict[str, list[float]]]) -> None:
         for way in ("command", "function", ".map") if all(each) else ():
             if way in each[0]:
                 floor = "floor of .map" if way == ".map" else "floor"
+                timed = [own for own in each if way in own]
                 cells = (
-                    (f"{size:,}" for size in feature.sizes),
-                    (f"{own[floor][0]:.1f}" for own in each),
-                    (f"{own[way][0] / own[floor][0]:.1f}" for own in each),
-                    (f"{own[way][1]:.1f}" for own in each),
+                    (f"{size:,}" for size in feature.sizes[: len(timed)]),
+                    (f"{own[floor][0]:.1f}" for own in timed),
+                    (f"{own[way][0] / own[floor][0]:.1f}" for own in timed),
+                    (f"{own[way][1]:.1f}" for own in timed),
                 )
                 print(f"| `{name}` | {way} | {' | '.join(map(' / '.join, cells))} |")
 

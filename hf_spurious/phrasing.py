@@ -51,3 +51,8 @@ def count(number: int, noun: str) -> str:
     """`1 class`, `1,200 classes`."""
     ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def inert(text: str) -> str:
+    """A CI runner takes `::error` or `##[error]` in a log for a command."""
+    return re.sub(r"(?<=:)(?=:\w)|(?<=#)(?=#\[)", " ", text)

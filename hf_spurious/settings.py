@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from .detector_names import DEFAULT, DETECTORS
 from .errors import InputError
 from .phrasing import quote
 
@@ -59,7 +60,7 @@ class DetectorSettings(ValidatedSettings):
 
     detector: str | None = Field(
         default=None,
-        description="silero (the default), pyannote, whisper, torchvad or speechbrain. "
+        description=f"One of {', '.join(DETECTORS)}. By default {DEFAULT}. "
         "NAME=MODEL picks the weights, and A+B joins two.",
     )
     second_pass: bool = Field(

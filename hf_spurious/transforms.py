@@ -15,7 +15,8 @@ from .audio.profile import PROFILE_SIZE, sound_profile
 from .audio.segments import frame_mask
 from .audio.stored import StoredAudio, stored_audio
 from .column_names import DETECTION_COLUMNS
-from .detectors.kinds import MANUAL, Detector, automatic, identity, parse, prepared
+from .detector_names import MANUAL
+from .detectors.kinds import Detector, automatic, identity, parse, prepared
 from .errors import InputError, UnreadableAudioError
 from .measure.detection import METHOD_VERSION, Detection
 from .measure.given import GIVEN

@@ -21,9 +21,8 @@ from hf_spurious.card import escape, public, render_section, update_text
 from hf_spurious.card.splice import END, START, Slot
 from hf_spurious.card.wording import phrases
 from hf_spurious.cli import app
-from hf_spurious.phrasing import quote
+from hf_spurious.phrasing import inert, quote
 from hf_spurious.report.model import UnreadableRow
-from hf_spurious.report.terminal import inert
 from hf_spurious.results import Acceptance, Filter, HubOrigin, Note, Sampling, SideTable
 
 STORED = Path(__file__).parent / "stored"

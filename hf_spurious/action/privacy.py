@@ -8,8 +8,7 @@ from typing import TextIO
 
 from ..column_names import AUDIO_NAMES, OTHER_LABEL_NAMES, SPEAKER_NAMES, name_key
 from ..errors import InputError, PublicError, is_out_of_memory
-from ..phrasing import QUOTED
-from ..report.terminal import inert
+from ..phrasing import QUOTED, inert
 from ..rows.paths import EXAMPLE_PATTERN, SPLIT_AND_LABEL_PATTERN
 from .inputs import given, token
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..detectors.kinds import MANUAL, parse
+from ..detector_names import MANUAL
+from ..detectors.kinds import parse
 from ..pipeline import check
 from ..probes import choose_probes, run_probes
 from ..report.build import build_report

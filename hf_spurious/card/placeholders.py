@@ -13,6 +13,7 @@ from ..column_names import (
     look_like_names,
     name_key,
 )
+from ..detector_names import named_in, spelled
 from ..hub import HUB_MODEL
 from ..report.model import Data, Report
 from ..results import Filter
@@ -96,13 +97,11 @@ def public_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """A detector's weights may lie in a local folder."""
     if not settings.get("detector"):
         return settings
-    from ..detectors.kinds import parse  # it brings NumPy, which a card does without
-
     shown = (
-        each._replace(model="MODEL") if each.model and not HUB_MODEL.fullmatch(each.model) else each
-        for each in parse(settings["detector"])
+        spelled(name, "MODEL" if model and not HUB_MODEL.fullmatch(model) else model)
+        for name, model in named_in(settings["detector"])
     )
-    return settings | {"detector": "+".join(map(str, shown))}
+    return settings | {"detector": "+".join(shown)}
 
 
 def _filter(where: Filter, column_is_private: bool) -> Filter:

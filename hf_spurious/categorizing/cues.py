@@ -7,9 +7,10 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ..audio.signal import LEVEL_FRAME, RATE, Signal, amplitude, decibels
+from ..detector_names import DEFAULT
 from ..detectors import pyannote
 from ..detectors.heard import SURE_PROBABILITY
-from ..detectors.kinds import DEFAULT, Detector
+from ..detectors.kinds import Detector
 from ..detectors.levelling import levelled, levelling_gain
 from ..hub.models import locate
 from ..request import Location

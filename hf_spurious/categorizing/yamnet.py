@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import onnx
-from scipy.signal import get_window
 from scipy.special import expit
 
 from ..audio.signal import RATE
@@ -47,7 +46,7 @@ def load(path: str) -> Callable[[np.ndarray], np.ndarray]:
 
 def log_mel(samples: np.ndarray) -> np.ndarray:
     frames = np.lib.stride_tricks.sliding_window_view(samples, FRAME)[::HOP]
-    magnitudes = np.abs(np.fft.rfft(frames * get_window("hann", FRAME), FFT))
+    magnitudes = np.abs(np.fft.rfft(frames * np.hanning(FRAME + 1)[:-1], FFT))
     return np.log(magnitudes @ _mel_weights() + LOG_OFFSET)
 
 

@@ -2,37 +2,50 @@
 
 import os
 import sys
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from .. import __version__
-from .augment import augment
-from .baseline import baseline
-from .cache import cache
-from .card import card
-from .categorize import categorize
-from .check import check
-from .command import Command
-from .demo import demo
-from .enhance import enhance
-from .hallucination import hallucination
-from .review import review
-from .trim import trim
-from .vad import vad
 
-COMMANDS: dict[str, list[Command]] = {
-    "Check": [demo, check, card],
-    "Guard against leaked speech": [vad, review],
-    "Repair and enlarge a corpus": [augment, baseline, enhance],
-    "Decide about silence": [trim, categorize, hallucination],
-    "Maintain": [cache],
+PANELS = {  # each command is a function in the module of its name
+    "Check": ["demo", "check", "card"],
+    "Guard against leaked speech": ["vad", "review"],
+    "Repair and enlarge a corpus": ["augment", "baseline", "enhance"],
+    "Decide about silence": ["trim", "categorize", "hallucination"],
+    "Maintain": ["cache"],
 }
+PANEL_OF = {name: panel for panel, names in PANELS.items() for name in names}
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for panel, commands in COMMANDS.items():
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
+
+class _Commands(Mapping[str, Any]):
+    """Each is built when asked for. Building all takes longer than writing a card."""
+
+    def __getitem__(self, name: str) -> Any:
+        alone = typer.Typer(add_completion=False)
+        register = alone.command(rich_help_panel=PANEL_OF[name])
+        register(getattr(import_module(f".{name}", __name__), name))
+        return typer.main.get_command(alone)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(PANEL_OF)
+
+    def __len__(self) -> int:
+        return len(PANEL_OF)
+
+
+class _Group(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        options["commands"] = _Commands()
+        super().__init__(**options)
+
+
+app = typer.Typer(
+    cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
 
 
 def _show_version(asked: bool) -> None:

@@ -10,14 +10,13 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, TextIO
 
 import typer
-from rich.console import Console
 
 from ..errors import InputError, is_out_of_memory
-from ..report.terminal import inert, summary
-from ..results import Result
+from ..phrasing import inert
 
 if TYPE_CHECKING:
     from ..report.model import Report
+    from ..results import Result
     from ..reviewing.sitting import Reviewed
 
 ERROR, INTERRUPTED = 2, 130
@@ -47,7 +46,7 @@ def say(text: str | bytes) -> None:
         typer.echo(text, output, nl=False)
 
 
-def show(result: Result, as_json: bool) -> None:
+def show(result: "Result", as_json: bool) -> None:
     say(result.to_json() if as_json else inert(str(result)))
 
 
@@ -56,6 +55,10 @@ def show_report(report: "Report", as_json: bool = False) -> None:
     if as_json:
         say(report.to_json())
         return
+    from rich.console import Console
+
+    from ..report.terminal import summary
+
     console = Console(file=_output.get())
     with console.capture() as captured:  # on a closed pipe rich would exit with 1: "flagged"
         console.print(summary(report, min(console.width, WIDEST)), soft_wrap=True)

@@ -1,7 +1,5 @@
-"""The detectors there are, and which of them the settings name."""
+"""The detectors that the settings name, and their weights."""
 
-import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
@@ -11,32 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..audio.signal import Signal
+from ..detector_names import DEFAULT, DETECTORS, MANUAL, named_in, spelled
 from ..errors import InputError
-from ..phrasing import quote
 from ..settings import DetectorSettings
 
 AnySettings = TypeVar("AnySettings", bound=DetectorSettings)
-
-
-@dataclass(frozen=True)
-class Kind:
-    cost: int  # roughly, in times the default's work
-    library: str | None = None  # the distribution that it needs, beyond our own dependencies
-    takes_model: bool = True
-    has_threshold: bool = True  # or else its probabilities are 0 or 1
-
-
-# Each is a module here, with `load(model)` and `probabilities(loaded, signal, gain)`.
-DETECTORS = {
-    "silero": Kind(1, takes_model=False),
-    "pyannote": Kind(5),
-    "whisper": Kind(200, "transformers"),
-    "torchvad": Kind(10, "torchaudio", takes_model=False, has_threshold=False),
-    "speechbrain": Kind(10, "speechbrain"),
-}
-DEFAULT, MANUAL = "silero", "manual"
-# A model's path may hold a plus or a comma too.
-_JOINT = re.compile(rf"(?i)\s*[+,]\s*(?=(?:{'|'.join([*DETECTORS, MANUAL])})\s*(?:[=+,]|$))")
 
 
 class Detector(NamedTuple):
@@ -44,7 +21,7 @@ class Detector(NamedTuple):
     model: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.name}={self.model}" if self.model else self.name
+        return spelled(*self)
 
     def load(self) -> Any:
         return _load(self, _files(self))
@@ -76,24 +53,7 @@ def _files(detector: Detector) -> str:
 
 @cache
 def parse(text: str | None) -> tuple[Detector, ...]:
-    """
-    >>> [str(each) for each in parse("Silero + whisper=openai/whisper-base")]
-    ['silero', 'whisper=openai/whisper-base']
-    """
-    found = []
-    for part in _JOINT.split(text or DEFAULT):
-        name, _, model = (piece.strip() for piece in part.partition("="))
-        name = name.lower()
-        if name not in (*DETECTORS, MANUAL):
-            raise InputError(
-                f"There is no detector {quote(name)}. Choose from {', '.join(DETECTORS)}, and "
-                "join two with a plus. For regions marked by hand, pass --regions."
-            )
-        if model and not (name in DETECTORS and DETECTORS[name].takes_model):
-            cure = "Pass them with --regions" if name == MANUAL else f"Write {name} alone"
-            raise InputError(f"The detector {name} takes no model or file. {cure}.")
-        found.append(Detector(name, model or None))
-    return tuple(dict.fromkeys(found))
+    return tuple(Detector(*each) for each in named_in(text))
 
 
 def automatic(settings: DetectorSettings) -> list[Detector]:

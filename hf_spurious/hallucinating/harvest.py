@@ -12,9 +12,10 @@ from ..audio.mfcc import frame_starts, mfcc_within
 from ..audio.segments import Segments, common, gaps, lengths
 from ..audio.signal import BLOCK, LEVEL_FRAME, Signal, amplitude, to_samples
 from ..audio.stored import RowAudio, Span, Time
+from ..detector_names import DEFAULT
 from ..detectors import find_speech
 from ..detectors.heard import SURE_PROBABILITY
-from ..detectors.kinds import DEFAULT, Detector
+from ..detectors.kinds import Detector
 from ..detectors.levelling import levelling_gain
 from ..errors import UnreadableAudioError
 from ..measure.batches import Task

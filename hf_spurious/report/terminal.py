@@ -1,6 +1,5 @@
 """The report on one screen: the verdict, then why, then what to do."""
 
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..phrasing import count, listing, quote
+from ..phrasing import count, inert, listing, quote
 from ..reasons import in_words
 from ..results.enhancement import SideBySide
 from .repairs import repair_steps
@@ -102,11 +101,6 @@ def _wrap(text: str, width: int) -> list[str]:
     return textwrap.wrap(
         inert(text), max(width, 30), break_long_words=False, break_on_hyphens=False
     )
-
-
-def inert(text: str) -> str:
-    """A CI runner takes `::error` or `##[error]` in a log for a command."""
-    return re.sub(r"(?<=:)(?=:\w)|(?<=#)(?=#\[)", " ", text)
 
 
 def _what_was_not(data: "Data") -> Iterator[str]:

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from ..detector_names import MANUAL, named_in
 from ..phrasing import count, listing, quote, quote_all
 from ..results import ProbeResult, Review
 from .repairs import is_repaired
@@ -100,10 +101,8 @@ def what_was_reviewed(review: Review) -> str:
 
 def how_detected(report: "Report") -> str:
     """Nothing, for the default detector."""
-    from ..detectors.kinds import parse  # `--help` must not wait for numpy
-
-    names = [each.name for each in parse(report.settings.get("detector"))]
-    finders = listing("regions marked by hand" if name == "manual" else name for name in names)
+    names = [name for name, _ in named_in(report.settings.get("detector"))]
+    finders = listing("regions marked by hand" if name == MANUAL else name for name in names)
     again = ", with a second pass" * bool(report.settings.get("second_pass"))
     elsewhere = ", on another version of the audio" * bool(report.data.regions_from)
     is_usual = not (report.settings.get("detector") or again or elsewhere)

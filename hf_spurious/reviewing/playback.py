@@ -1,21 +1,21 @@
 """Room tone made loud enough for a laptop, with no click or shout that hurts."""
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
-from ..audio.signal import RATE, amplitude, level_frames, to_samples
+from ..audio.signal import amplitude, level_frames, to_samples
 
 TARGET_DB, CEILING_DB, MOST_GAIN_DB = -26, -12, 70
 LOUD_QUANTILE = 0.75  # of the frames, so that a click does not set the gain
 LIMITER, FADE = to_samples(0.02), to_samples(0.005)
 # Small speakers cannot play rumble, and it would take all of the gain.
-_RUMBLE = signal.butter(2, 80, "highpass", fs=RATE, output="sos")
+RUMBLE_BLUR = to_samples(0.003)  # what outlives it lies under 80 Hz
 
 
 def audible(samples: np.ndarray) -> np.ndarray:
     if not len(samples):
         return samples
-    samples = signal.sosfilt(_RUMBLE, samples.astype(float) - samples[0])
+    samples = samples - ndimage.gaussian_filter1d(samples, RUMBLE_BLUR, output=float)
     level = float(np.quantile(level_frames(samples).std(axis=1), LOUD_QUANTILE))
     samples = samples * amplitude(TARGET_DB) / max(level, amplitude(TARGET_DB - MOST_GAIN_DB))
     peaks = ndimage.maximum_filter1d(np.abs(samples), 2 * LIMITER + 1)

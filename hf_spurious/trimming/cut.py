@@ -10,7 +10,8 @@ from ..audio.decode import to_signal
 from ..audio.native import Native
 from ..audio.segments import NO_SEGMENTS
 from ..audio.signal import RATE, Signal
-from ..detectors.kinds import MANUAL, Detector, automatic, parse
+from ..detector_names import MANUAL
+from ..detectors.kinds import Detector, automatic, parse
 from ..measure.detection import Detection
 from ..measure.given import GIVEN, Given
 from ..settings import DetectorSettings

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..detectors.kinds import DEFAULT, automatic
+from ..detector_names import DEFAULT
+from ..detectors.kinds import automatic
 from ..errors import InputError
 from ..measure.workers import each_row
 from ..metrics.leakage import averaged, figures

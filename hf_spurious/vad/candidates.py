@@ -8,7 +8,8 @@ from typing import NamedTuple
 import httpx2
 from huggingface_hub import constants, get_session
 
-from ..detectors.kinds import DEFAULT, DETECTORS, Detector, automatic, parse, prepared
+from ..detector_names import DEFAULT, DETECTORS
+from ..detectors.kinds import Detector, automatic, parse, prepared
 from ..errors import InputError
 from ..hub.models import OFFLINE_CURE
 from ..phrasing import for_shell

@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ..detectors.kinds import DEFAULT, parse
+from ..detector_names import DEFAULT
+from ..detectors.kinds import parse
 from ..phrasing import count
 from .candidates import GUARDS, THRESHOLDS, USUAL
 from .choosing import MOST_MISSED
