@@ -121,6 +121,13 @@ def test_an_interviews_transcript_is_made_anew_from_the_participants_turns(real,
     assert not any(private in result.model_dump_json() for private in ("PAR", "rttm"))
 
 
+def test_the_acoustic_classifier_tells_children_from_adults(recordings, whisper_tiny):
+    """Whisper's last layer alone scarcely does."""
+    options = {"classifier": "acoustic", "acoustic_encoder": whisper_tiny, "seeds": 2}
+    result = hs.baseline(recordings / "speechocean", max_rows=160, jobs=1, **options)
+    assert result.line("acoustic", "none").auc.value > 0.75
+
+
 @pytest.fixture(scope="module")
 def small(real, tmp_path_factory):
     folder = write_folder(tmp_path_factory.mktemp("small"), real[:9])

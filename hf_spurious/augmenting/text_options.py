@@ -1,5 +1,7 @@
 """Where transcripts come from. Light enough for `--help`."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from ..interviews.options import NameOrPath
@@ -7,6 +9,8 @@ from ..settings import ValidatedSettings
 
 
 class TextOptions(ValidatedSettings):
+    is_hurried: ClassVar[bool] = False  # see `load_recogniser`
+
     text: str | None = Field(
         default=None,
         description="The column of the transcripts, or 'none'. By default it is inferred.",

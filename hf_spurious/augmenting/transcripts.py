@@ -47,9 +47,12 @@ def transcripts_of(cast: Cast, rows: np.ndarray, options: TextOptions) -> dict[i
 
 def transcribed(cast: Cast, rows: np.ndarray, options: TextOptions) -> dict[int, str]:
     """By the recogniser, which hears only what lies round speech: silence makes it invent words."""
-    recogniser = load_recogniser(options.recogniser, options.language, cast.runtime.device)
+    recogniser = load_recogniser(
+        options.recogniser, options.language, cast.runtime.device, options.is_hurried
+    )
     cache = Cache.here() if cast.runtime.cache and recogniser.model.kind != "function" else None
     identity = f"text {VERSION} {recogniser.name} {cache and state_of(recogniser.name)}"
+    identity += " hurried" * options.is_hurried
     digests = cast.measurements["digest"]
     windows = {row: _windows(cast.measurements.segments("speech", row)) for row in rows.tolist()}
     keys = {r: f"{identity} {options.language} {digests[r]} {w}" for r, w in windows.items()}

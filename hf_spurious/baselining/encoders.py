@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from ..audio.signal import RATE
 from ..errors import InputError
+from ..hallucinating.whisper_shortcuts import stem
 from ..hub.models import locate, state_of
 from ..hub.transformers_models import transformers_loading, whole_network
 from ..phrasing import quote
@@ -93,7 +94,7 @@ class _Whisper(nn.Module):
 
     def forward(self, mel: Tensor) -> Tensor:
         encoder = self.encoder
-        hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel.float())))).mT
+        hidden = stem(encoder, mel.float())
         layers = [hidden]
         hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
         for layer in encoder.layers:
@@ -102,8 +103,12 @@ class _Whisper(nn.Module):
 
 
 class _Waveform(nn.Module):
+    """The lower half of its layers. The upper ones turn to the words, which the text gives."""
+
     def __init__(self, model: Any) -> None:
         super().__init__()
+        if layers := getattr(getattr(model, "encoder", None), "layers", None):
+            del layers[(len(layers) + 1) // 2 :]
         self.model = model
 
     def forward(self, samples: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The options of `baseline`. Light enough for `--help`."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -11,6 +11,8 @@ MODELS = "recogniser", "acoustic_encoder", "speech_encoder", "text_encoder"
 
 
 class ClassifierOptions(TextOptions):
+    is_hurried: ClassVar[bool] = True  # only a text encoder reads these transcripts
+
     recogniser: NameOrPath = Field(
         default="openai/whisper-tiny",  # the larger ones take most of a run on a laptop
         description=TextOptions.model_fields["recogniser"].description,

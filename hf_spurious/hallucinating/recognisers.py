@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
@@ -60,7 +59,10 @@ class Recogniser:
         return encodable(text)
 
 
-def load_recogniser(model: GivenModel, language: str | None, device: str) -> Recogniser:
+def load_recogniser(
+    model: GivenModel, language: str | None, device: str, is_hurried: bool = False
+) -> Recogniser:
+    """A hurried Whisper is about as right as it was, but may write other words."""
     if isinstance(model, str) and FUNCTION_NAME.fullmatch(model) and not Path(model).exists():
         return _from_function(_imported(model), model, language)
     if callable(model):
@@ -68,7 +70,7 @@ def load_recogniser(model: GivenModel, language: str | None, device: str) -> Rec
         return _from_function(model, f"{named.__module__}:{named.__qualname__}", language)
     if not isinstance(model, str | os.PathLike):
         raise InputError(f"The model is a name, a folder or a function, not {quote(model)}.")
-    return _from_transformers(locate(model), language, device)
+    return _from_transformers(locate(model), language, device, is_hurried)
 
 
 def _imported(name: str) -> Function:
@@ -94,7 +96,9 @@ def _from_function(function: Function, name: str, language: str | None) -> Recog
     return Recogniser(model, name, lambda batch: [function(samples) for samples in batch])
 
 
-def _from_transformers(name: str, language: str | None, device: str) -> Recogniser:
+def _from_transformers(
+    name: str, language: str | None, device: str, is_hurried: bool
+) -> Recogniser:
     with transformers_loading(name, KIND, "A model by name") as transformers:
         stored = transformers.AutoConfig.from_pretrained(
             name, trust_remote_code=False
@@ -108,17 +112,27 @@ def _from_transformers(name: str, language: str | None, device: str) -> Recognis
         )
         if stored and type(pipeline.model).__name__ not in stored:  # its head would be random
             raise ValueError(f"it is a {stored[0]}, which writes no text")
+    from .whisper_shortcuts import encode_once, most_tokens, thin_padding  # they import torch
+
     options = _decoding(pipeline.model, language)
+    is_whisper = pipeline.model.config.model_type == "whisper"
+    if is_hurried := is_hurried and is_whisper:
+        thin_padding(pipeline.model.get_encoder())
     if "task" in options and not language:
-        _encode_once(pipeline.model.get_encoder())
+        encode_once(pipeline.model.get_encoder())
+
+    def hear(clips: list[np.ndarray]) -> list[str]:
+        most = {"max_new_tokens": most_tokens(max(map(len, clips)) / RATE)} if is_hurried else {}
+        return _run(pipeline, options | most, clips)
+
     # Whisper pads every clip to 30 s. In other models, a batch's padding can change the text.
-    batch = WHISPER_BATCH if pipeline.model.config.model_type == "whisper" else 1
+    batch = WHISPER_BATCH if is_whisper else 1
     if Path(name).is_absolute():
         model = Model(kind="local", name=None, id=_digest(name), language=language)
     else:
         revision = state if (state := state_of(name)) != name else None
         model = Model(kind="hub", name=name, id=name, revision=revision, language=language)
-    return Recogniser(model, name, partial(_run, pipeline, options), batch)
+    return Recogniser(model, name, hear, batch)
 
 
 def _decoding(network: Any, language: str | None) -> dict[str, Any]:
@@ -136,21 +150,6 @@ def _decoding(network: Any, language: str | None) -> dict[str, Any]:
     return options
 
 
-def _encode_once(encoder: Any) -> None:
-    """Whisper encodes a batch to guess its language, and would do so again to transcribe it."""
-    forward, last = encoder.forward, list[Any]()
-
-    @wraps(forward)
-    def remembering(input_features: Any, *args: Any, **options: Any) -> Any:
-        seen, encoded = last.pop() if last else (None, None)
-        if seen is None or not seen.equal(input_features):
-            encoded = forward(input_features, *args, **options)
-            last.append((input_features, encoded))
-        return encoded
-
-    encoder.forward = remembering
-
-
 def _whisper_language(config: Any, language: str) -> str:
     from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 
@@ -166,7 +165,7 @@ def _run(pipeline: Any, options: dict[str, Any], batch: list[np.ndarray]) -> lis
     rate = pipeline.feature_extractor.sampling_rate
     batch = batch if rate == RATE else [soxr.resample(samples, RATE, rate) for samples in batch]
     with quiet_transformers():
-        results = pipeline(batch, batch_size=len(batch), generate_kwargs=dict(options))
+        results = pipeline(batch, batch_size=len(batch), generate_kwargs=options)
     return [result["text"] for result in results]
 
 
