@@ -1,24 +1,19 @@
 """The figures of docs/trim.md.
 
-    python benchmarks/trimming.py RECORDINGS SCRATCH [edges rooms whisper cost memory]
+    python benchmarks/trimming.py RECORDINGS SCRATCH [edges rooms whisper memory]
 
-RECORDINGS is described in docs/benchmarks.md. `cost` needs idle cores.
+RECORDINGS is described in docs/benchmarks.md.
 """
 
 import argparse
 import io
 import shutil
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import av
-import datasets
 import numpy as np
 import planted
-import psutil
 import pyarrow.parquet as pq
 import soundfile as sf
 import timing
@@ -151,61 +146,10 @@ def whisper(recordings: Path, scratch: Path) -> None:
         print(f"| {name} | {len(table)} | {kind} | {shown} |", flush=True)
 
 
-def floor(paths: list[str], out: Path | None) -> None:
-    """PyAV decodes, Silero's ONNX file detects, and soundfile writes: to `out`, or to memory."""
-    for path in paths:
-        with av.open(path, options={"max_probe_packets": "1"}) as container:
-            pool = av.AudioFifo()
-            for frame in container.decode(audio=0):
-                frame.pts = None
-                pool.write(frame)
-        stored = pool.read().to_ndarray()[0]
-        padded = np.pad(stored / np.float32(2**15), (64, -len(stored) % 512))
-        windows = np.lib.stride_tricks.sliding_window_view(padded, 576)[::512]
-        hidden = cell = np.zeros((1, 1, 128), np.float32)
-        for start in range(0, len(windows), 512):
-            inputs = {"input": windows[start : start + 512].copy(), "h": hidden, "c": cell}
-            _, hidden, cell = timing._session(False).run(None, inputs)
-        file = out / Path(path).name if out else io.BytesIO()
-        sf.write(file, stored, 16_000, format=Path(path).suffix[1:])
-
-
 def command(corpus: Path, scratch: Path) -> float:
     """Its peak memory in MB."""
     words = ["-m", "hf_spurious", "trim", corpus, "--out", emptied(scratch), "--jobs", "1"]
     return 1000 * timing.run_process([sys.executable, *words])[2]
-
-
-def cost(recordings: Path, scratch: Path) -> None:
-    """On one core. The command pays for its start-up, and the floor for none."""
-    datasets.disable_progress_bars()
-
-    def spent(work: Callable[[], object]) -> np.ndarray:
-        def now() -> np.ndarray:
-            return np.array([time.perf_counter(), sum(psutil.Process().cpu_times()[:4])])
-
-        emptied(scratch).mkdir()
-        started = now()
-        work()
-        return now() - started
-
-    def ratios(corpus: Path) -> str:
-        paths, out = timing.paths_in(corpus), scratch / "out"
-        dataset = datasets.Dataset.from_dict({"audio": paths})
-        floor(paths[:2], None)
-        dataset.select([0]).map(hs.Trim())
-        hs.trim(corpus, emptied(scratch), max_rows=2, **QUIET)
-        least = spent(lambda: floor(paths, out))
-        ours = {
-            "command": spent(lambda: command(corpus, scratch)),
-            "function": spent(lambda: hs.trim(corpus, out, **QUIET)),
-            "map": spent(lambda: dataset.map(hs.Trim(), batched=True)),
-        }
-        shown = ", ".join(f"{name} {(each / least).round(2)}" for name, each in ours.items())
-        return f"floor {least.round(1)} s; over it, by the clock and by CPU time: {shown}"
-
-    print("speechocean:", ratios(recordings / "speechocean"), flush=True)
-    print("1,280 x 8 s:", ratios(plant(recordings, scratch, "edges", 0, takes=40)))
 
 
 def memory(recordings: Path, scratch: Path) -> None:
@@ -221,7 +165,7 @@ def memory(recordings: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (edges, rooms, whisper, cost, memory)}
+    parts = {part.__name__: part for part in (edges, rooms, whisper, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path)
     parser.add_argument("scratch", type=Path)

@@ -8,6 +8,7 @@ from corpora import read
 import hf_spurious as hs
 from hf_spurious.rows.model_scores import ModelScores
 from hf_spurious.sources import limits
+from hf_spurious.sources.totals import without_totals
 
 CLEAN = """file_name,label,speaker
 clips/a.wav,AD,007
@@ -66,6 +67,7 @@ def reading(folder, content, name="metadata.csv"):
         pytest.param(CLEAN.replace("clips/", ""), id="bare-names"),
         pytest.param(CLEAN.replace("clips/", "C:\\Users\\me\\clips\\"), id="another-disk"),
         pytest.param(CLEAN + "file_name,label,speaker\n", id="repeated-header"),
+        pytest.param(CLEAN + "\nTotal:,,5\nMean,,1.25\n", id="totals"),
     ],
 )
 def test_a_table_reads_as_the_clean_one(content, tmp_path):
@@ -107,6 +109,13 @@ def test_a_table_is_read_up_to_its_limit(limit, most, unit, tmp_path, monkeypatc
     monkeypatch.setattr(limits, limit, most - 1)
     with pytest.raises(hs.InputError, match=f"has more than the limit of {most - 1} {unit}"):
         reading(tmp_path, CLEAN)
+
+
+def test_a_line_of_totals_moves_no_median_and_a_class_of_that_name_stays(tmp_path):
+    table = "file_name,label\n" + "".join(f"clips/{c}.wav,{n}.5\n" for n, c in enumerate("abcde"))
+    assert reading(tmp_path, table + "Total,12.5\nMean,9.5\n") == reading(tmp_path, table)
+    rows = [["total", "1"], ["partial", "2"], ["total", "3"]]
+    assert without_totals(rows) == rows
 
 
 def test_accents_as_macos_stores_them_name_the_same_file(tmp_path):

@@ -19,6 +19,7 @@ from .delimited import delimited_rows, each_line
 from .files import GZIP_ERRORS, file_stamp, open_bytes, unreadable
 from .limits import MAX_ROWS, MAX_TEXT_BYTES, refuse_if_too_large, refuse_if_too_many
 from .shard import Shard, records_shard, refuse_if_repeated
+from .totals import without_totals
 from .typed import Typed
 
 JSON_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
@@ -41,6 +42,7 @@ def read_table(path: Path, needs_header: bool = True) -> Shard:
 
 def rows_shard(header: Sequence[str], rows: Sequence[Sequence[str]], path: Path) -> Shard:
     """A column with no name is left out."""
+    rows = without_totals(rows)
     if not rows or not any(header):
         raise no_rows(path)
     text = {
