@@ -40,8 +40,8 @@ LIGHT, MIDDLING, HEAVY = (32, 320, 3200), (16, 80, 800), (16, 32, 320)
 COUNTS = (100, 10_000, 100_000)
 PREAMBLE = "import json, os, sys, hf_spurious as hs; table = sys.argv[1]; ONE = dict(jobs=1)\n"
 MAP = """import csv, datasets
-paths = [row["file_name"] for row in csv.DictReader(open(table))]
-datasets.Dataset.from_dict({{"audio": paths}}).map({}, batched=True)"""
+rows = [dict(audio=row["file_name"], text=row["text"]) for row in csv.DictReader(open(table))]
+datasets.Dataset.from_list(rows).map({}, batched=True)"""
 MODELS = "tagger=os.environ['TAGGER']"
 
 

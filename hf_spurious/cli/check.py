@@ -8,10 +8,8 @@ import typer
 from ..errors import InputError
 from ..report.repairs import BACKGROUND, TRIM, repairs
 from . import flags
-from .augment import augment
 from .command import NEW_FOLDER, takes, to_paste, try_folder
 from .console import show, show_report, tell
-from .trim import trim
 
 if TYPE_CHECKING:
     from ..report.model import Report
@@ -96,11 +94,16 @@ def check(
 
 def _offer_repairs(report: "Report", source: str, given: dict[str, Any]) -> None:
     """With the same flags, but for all the rows."""
+    if not (offered := repairs(report)):
+        return
+    from .augment import augment
+    from .trim import trim
+
     same = {name: value for name, value in given.items() if name != "max_rows"}
     same["out"] = NEW_FOLDER
     commands = {
         TRIM: to_paste(trim, source, same),
         BACKGROUND: to_paste(augment, source, same | {"method": "background"}),
     }
-    for repair in repairs(report):
+    for repair in offered:
         tell(f"To try the repair: {commands[repair]}")

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from scipy import stats
+from scipy.special import betaincinv, gammaincinv
 
 from ..results.hallucination import ClipRate, Interval, PauseRate
 from ..stats.design import numbered
@@ -44,8 +44,8 @@ def _share_interval(share: float, sizes: np.ndarray) -> Interval:
     trials = sizes.sum() ** 2 / (sizes**2).sum()
     hits, misses = share * trials, (1 - share) * trials
     return (
-        float(stats.beta.ppf(TAIL, hits, misses + 1)) if hits else 0,
-        float(stats.beta.isf(TAIL, hits + 1, misses)) if misses else 1,
+        float(betaincinv(hits, misses + 1, TAIL)) if hits else 0,
+        float(betaincinv(hits + 1, misses, 1 - TAIL)) if misses else 1,
     )
 
 
@@ -57,7 +57,7 @@ def _mean_interval(totals: np.ndarray, sizes: np.ndarray) -> Interval:
 
     def quantile(level: float, events: np.ndarray) -> float:
         mean, variance = events.sum(), (events**2).sum()
-        return float(stats.gamma.ppf(level, mean**2 / variance, scale=variance / mean))
+        return float(gammaincinv(mean**2 / variance, level) * variance / mean)
 
     unseen = max(totals.max(), sizes.max())
     low = quantile(TAIL, totals) if totals.any() else 0

@@ -1,17 +1,21 @@
 """What counts as a word, and which words stand at a pause."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Any
 
 import regex
 from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.process import extractOne
 
 PAUSE = "<pause>"
 # Scripts with no spaces are counted by the character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_LETTER = rf"(?:(?!{_UNSPACED})[\p{{L}}\p{{N}}]\p{{M}}*)"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
+_RUN = rf"{_LETTER}[{_LETTER}\p{{M}}]*+"
 _WORD = regex.compile(
-    rf"(?={_UNSPACED})[\p{{L}}\p{{N}}]\p{{M}}*|{_LETTER}+(?:['\u2019\u200c\u200d]{_LETTER}+)*"
+    rf"{_RUN}(?:['\u2019\u200c\u200d]{_RUN})*+|[\p{{L}}\p{{N}}]\p{{M}}*", regex.VERSION1
 )
 _TAG = regex.compile(r"[\p{Ps}<*]+([^\p{Ps}\p{Pe}<>*]{1,60})[\p{Pe}>*]+")
 FEWEST_LOST = 3  # words; fewer may only be misheard
@@ -25,14 +29,16 @@ def words_of(text: str, allowed_tags: Iterable[str] = ()) -> list[str]:
     >>> words_of("♪ (MUSIC) It's... [door] 你好", ["[music]"])
     ["It's", 'door', '你', '好']
     """
-    allowed = {_letters(_WORD.findall(tag)) for tag in allowed_tags}
-    text = _TAG.sub(
-        lambda tag: " " if _letters(_WORD.findall(tag[1])) in allowed else tag[0],
-        unicodedata.normalize("NFC", text),
-    )
-    for bare in (tag for tag in allowed_tags if not _TAG.fullmatch(tag) and _WORD.search(tag)):
+    text = unicodedata.normalize("NFC", text)
+    return _WORD.findall(_without_tags(text, allowed_tags) if allowed_tags else text)
+
+
+def _without_tags(text: str, tags: Iterable[str]) -> str:
+    allowed = {_letters(_WORD.findall(tag)) for tag in tags}
+    text = _TAG.sub(lambda tag: " " if _letters(_WORD.findall(tag[1])) in allowed else tag[0], text)
+    for bare in (tag for tag in tags if not _TAG.fullmatch(tag) and _WORD.search(tag)):
         text = regex.sub(rf"(?i)(?<!\w){regex.escape(bare)}(?!\w)", " ", text)
-    return _WORD.findall(text)
+    return text
 
 
 def at_pause(before: Words, after: Words, written: Words) -> slice:
@@ -83,19 +89,21 @@ def _explained(said: Words, written: Words, backwards: bool = False) -> int:
 
     By words, a substitution is explained. By letters, so is a word that was split in two.
     """
+    target = _letters(said)
+    most = min(len(written), 2 * len(target))  # more would be further off than none
+    end = written[len(written) - most :] if backwards else written[:most]
+    words, heard = ([word.casefold() for word in each] for each in (said, end))
+    letters = [_letters([word]) for word in end]
+    if backwards:
+        words, heard, target = words[::-1], heard[::-1], target[::-1]
+        letters = [word[::-1] for word in reversed(letters)]
 
-    most = min(len(written), 2 * len(_letters(said)))  # more would be further off than none
+    def best(sought: Sequence[str], starts: list[Any]) -> int:
+        """Of two that fit alike, the longer."""
+        return most - extractOne(sought, starts[::-1], scorer=Levenshtein.distance)[2]
 
-    def best(spelled: Callable[[Words], Sequence[str]]) -> int:
-        target = spelled(said)
-        return min(
-            range(most, -1, -1),
-            key=lambda n: Levenshtein.distance(
-                target, spelled(written[len(written) - n :] if backwards else written[:n])
-            ),
-        )
-
-    return max(best(lambda words: [word.casefold() for word in words]), best(_letters))
+    by_words = best(words, [heard[:n] for n in range(most + 1)])
+    return max(by_words, best(target, list(accumulate(letters, initial=""))))
 
 
 def _letters(words: Words) -> str:
