@@ -100,7 +100,8 @@ def _explained(said: Words, written: Words, backwards: bool = False) -> int:
 
     def best(sought: Sequence[str], starts: list[Any]) -> int:
         """Of two that fit alike, the longer."""
-        return most - extractOne(sought, starts[::-1], scorer=Levenshtein.distance)[2]
+        nearest: Any = extractOne(sought, starts[::-1], scorer=Levenshtein.distance)
+        return most - nearest[2]
 
     by_words = best(words, [heard[:n] for n in range(most + 1)])
     return max(by_words, best(target, list(accumulate(letters, initial=""))))
