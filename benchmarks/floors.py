@@ -217,7 +217,7 @@ def tts(table: str) -> None:
         peft.LoraConfig(task_type="CAUSAL_LM", r=16, target_modules="all-linear"),
     )
     optimiser = torch.optim.AdamW(network.parameters(), 1e-3)
-    for _ in range(max(3 * len(texts) // 8, 40)):
+    for _ in range(min(max(3 * len(texts), 320), 5 * len(texts)) // 8):
         drawn = [texts[at] for at in torch.randint(len(texts), (8,))]
         batch = tokenizer(drawn, padding=True, return_tensors="pt")
         network(**batch, labels=batch.input_ids).loss.backward()

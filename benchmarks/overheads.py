@@ -126,7 +126,7 @@ def transcripts(size: int, rng: np.random.Generator) -> object:
 
 class Feature(NamedTuple):
     floor: str
-    sizes: tuple[int, ...]
+    sizes: tuple[int, int, int]
     command: str = ""  # {0} is the input, and {1} is that with no suffix
     function: str = ""
     transform: str = ""
@@ -147,7 +147,7 @@ class Feature(NamedTuple):
             yield ".map", ["-c", PREAMBLE + MAP.format(self.transform), str(table)]
 
 
-def augmenting(method: str, sizes: tuple[int, ...]) -> Feature:
+def augmenting(method: str, sizes: tuple[int, int, int]) -> Feature:
     """Its two checks are cut to the pass over the rows. `speed.py` times the rest of a check."""
     command = f"augment {{0}} --method {method} --out out --probes format --jobs 1"
     function = f"hs.augment(table, 'out', '{method}', probes='format', **ONE)"
@@ -205,7 +205,7 @@ FEATURES = {
     ),
     "background": augmenting("background", (32, 160, 1600)),
     "voice": augmenting("voice", HEAVY),
-    "tts": augmenting("tts", (32, 320)),  # fewer texts are only learnt by heart
+    "tts": augmenting("tts", HEAVY),
     "baseline": Feature("baseline", HEAVY, "baseline {0} --jobs 1", "hs.baseline(table, **ONE)"),
     "card": Feature(
         "card",

@@ -12,6 +12,7 @@ from hf_spurious.augmenting.tts.drawing import draw
 from hf_spurious.augmenting.tts.options import TtsOptions
 from hf_spurious.augmenting.tts.sieve import Sieve
 from hf_spurious.augmenting.tts.spoken import passages, pieces, plain_words, spoken
+from hf_spurious.augmenting.tts.writer import usual_steps
 from hf_spurious.errors import InputError
 from hf_spurious.runtime import Runtime
 
@@ -140,3 +141,7 @@ def test_given_cues_find_their_class():
 def test_cloning_needs_consent(consent):
     with pytest.raises(InputError, match="consent"):
         TtsOptions(tts_engine="pocket-tts", consent=consent)
+
+
+def test_a_few_texts_are_not_read_until_they_are_known_by_heart():
+    assert list(map(usual_steps, (1, 24, 72, 800, 10_000))) == [1, 15, 40, 300, 400]

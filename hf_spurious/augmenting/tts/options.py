@@ -40,7 +40,7 @@ class TtsOptions(TextOptions, VoiceOptions):
     tts_steps: int | None = Field(
         default=None,
         ge=1,
-        description="Steps of fine-tuning. By default three passes, in 40 to 400 steps.",
+        description="Steps of fine-tuning. By default three to five passes, and at most 400.",
     )
 
     @field_validator("cue", mode="before")

@@ -19,6 +19,7 @@ PURPOSE = "The method tts"
 KIND = "a causal language model that transformers can load with no remote code"
 RANK, LEARNING_RATE = 16, 1e-3
 BATCH, PASSES, FEWEST_STEPS, MOST_STEPS = 8, 3, 40, 400
+MOST_PASSES = 5  # with more, a few texts are learnt by heart, and all that is written is a copy
 LONGEST = 512  # tokens of a prompt and its text
 TOKENS_AT_ONCE = 768  # in training; their logits are what fills the memory
 IGNORED = -100  # transformers takes no loss on a token with this label
@@ -63,7 +64,8 @@ def prompt(label: str, cue: str | None = None) -> str:
 
 
 def usual_steps(texts: int) -> int:
-    return min(max(-(-PASSES * texts // BATCH), FEWEST_STEPS), MOST_STEPS)
+    seen = min(max(PASSES * texts, FEWEST_STEPS * BATCH), MOST_PASSES * texts)
+    return min(-(-seen // BATCH), MOST_STEPS)
 
 
 def is_four_bit(device: str) -> bool:
