@@ -59,8 +59,8 @@ def main() -> None:
     parser.add_argument("recordings", type=Path)
     parser.add_argument("scratch", type=Path, help="where the copies are written, and kept")
     parser.add_argument("--methods", nargs="+", default=METHODS)
-    for name, default in {"deals": 3, "speakers": 48, "takes": 3, "jobs": -1}.items():
-        parser.add_argument(f"--{name}", type=int, default=default)
+    for flag, default in {"--deals": 3, "--speakers": 48, "--takes": 3, "--jobs": -1}.items():
+        parser.add_argument(flag, type=int, default=default)
     parser.add_argument("--classifier", default="both")
     parser.add_argument("--acoustic-encoder", default="openai/whisper-base")
     asked = parser.parse_args()

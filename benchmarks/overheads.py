@@ -37,6 +37,7 @@ from hf_spurious.measure.cores import ONE_THREAD
 
 SEED, CLIP_SECONDS, QUICK_SECONDS, SLOW_SECONDS = 9, 4, 3, 60
 LIGHT, MIDDLING, HEAVY = (32, 320, 3200), (16, 80, 800), (16, 32, 320)
+WAYS = "command", "function", ".map"
 COUNTS = (100, 10_000, 100_000)
 PREAMBLE = "import json, os, sys, hf_spurious as hs; table = sys.argv[1]; ONE = dict(jobs=1)\n"
 MAP = """import csv, datasets
@@ -261,22 +262,23 @@ def measured(feature: Feature, size: int, corpora: Corpora) -> dict[str, tuple[f
 
 
 def show(results: dict[tuple[str, int], dict[str, list[float]]]) -> None:
-    print(
-        "| Feature | Way | Sizes | Floor, seconds | Over it | Peak GB |", "|---" * 6 + "|", sep="\n"
-    )
+    def cell(each: list[dict[str, list[float]]], way: str) -> str:
+        floor = "floor of .map" if way == ".map" else "floor"
+        return " / ".join(f"{own[way][0] / own[floor][0]:.1f}" for own in each if way in own)
+
+    print("| Feature | Sizes | Floor, seconds | Command | Function | `.map` | Peak GB |")
+    print("|---" * 7 + "|")
     for name, feature in FEATURES.items():
-        each = [results.get((name, size)) for size in feature.sizes]
-        for way in ("command", "function", ".map") if all(each) else ():
-            if way in each[0]:
-                floor = "floor of .map" if way == ".map" else "floor"
-                timed = [own for own in each if way in own]
-                cells = (
-                    (f"{size:,}" for size in feature.sizes[: len(timed)]),
-                    (f"{own[floor][0]:.1f}" for own in timed),
-                    (f"{own[way][0] / own[floor][0]:.1f}" for own in timed),
-                    (f"{own[way][1]:.1f}" for own in timed),
-                )
-                print(f"| `{name}` | {way} | {' | '.join(map(' / '.join, cells))} |")
+        sizes = [size for size in feature.sizes if (name, size) in results]
+        each = [results[name, size] for size in sizes]
+        peaks = (max(own[way][1] for way in WAYS if way in own) for own in each)
+        cells = (
+            " / ".join(f"{size:,}" for size in sizes),
+            " / ".join(f"{next(iter(own.values()))[0]:.1f}" for own in each),
+            *(cell(each, way) for way in WAYS),
+            " / ".join(f"{peak:.2f}" for peak in peaks),
+        )
+        print(f"| `{name}` | {' | '.join(cells)} |")
 
 
 def main() -> None:

@@ -25,8 +25,8 @@ TABLE, LINE = "DETECTORS = {\n", '    "everywhere": Kind(1, takes_model=False),\
 def test_a_new_detector_is_one_file_and_one_line(tmp_path):
     package = shutil.copytree(Path(hs.__file__).parent, tmp_path / "hf_spurious")
     (package / "detectors" / "everywhere.py").write_text(FILE)
-    kinds = package / "detectors" / "kinds.py"
-    kinds.write_text(kinds.read_text("utf-8").replace(TABLE, TABLE + LINE), "utf-8")
+    names = package / "detector_names.py"
+    names.write_text(names.read_text("utf-8").replace(TABLE, TABLE + LINE), "utf-8")
 
     (data := tmp_path / "data").mkdir()
     (data / "a.wav").write_bytes(wav(speech()))
