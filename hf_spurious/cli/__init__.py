@@ -1,5 +1,6 @@
 """The command line. Commands hold no logic, and import nothing heavy until they run."""
 
+import functools
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -21,14 +22,19 @@ PANELS = {  # each command is a function in the module of its name
 PANEL_OF = {name: panel for panel, names in PANELS.items() for name in names}
 
 
+@functools.cache  # `--help` asks for each twice
+def _built(name: str) -> Any:
+    alone = typer.Typer(add_completion=False)
+    register = alone.command(rich_help_panel=PANEL_OF[name])
+    register(getattr(import_module(f".{name}", __name__), name))
+    return typer.main.get_command(alone)
+
+
 class _Commands(Mapping[str, Any]):
     """Each is built when asked for. Building all takes longer than writing a card."""
 
     def __getitem__(self, name: str) -> Any:
-        alone = typer.Typer(add_completion=False)
-        register = alone.command(rich_help_panel=PANEL_OF[name])
-        register(getattr(import_module(f".{name}", __name__), name))
-        return typer.main.get_command(alone)
+        return _built(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(PANEL_OF)
